@@ -45,6 +45,7 @@ class Features(NamedTuple):
     members: NDArray[np.int32]
     keys: NDArray[np.uint64]  # of the pairs and subwords
     is_common: NDArray[np.bool_]  # made of common words alone
+    is_stem: NDArray[np.bool_]  # a word's first three or four characters
 
     @property
     def width(self) -> int:

@@ -6,4 +6,9 @@ def extract(
     tokens: NDArray[np.int32],
     words_only: bool,
     common_words: NDArray[np.uint8],
-) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.uint64], NDArray[np.bool_]]: ...
+) -> tuple[
+    NDArray[np.int64], NDArray[np.int32], NDArray[np.uint64], NDArray[np.bool_], NDArray[np.bool_]
+]: ...
+def select(
+    starts: NDArray[np.int64], features: NDArray[np.int32], is_wanted: NDArray[np.bool_]
+) -> tuple[NDArray[np.int64], NDArray[np.int32]]: ...

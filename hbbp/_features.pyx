@@ -5,8 +5,8 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.stdlib cimport calloc, free
 
 from hbbp._keys cimport (
-    EDGE, LONGEST_SUBWORD, MOST_SUBWORDS, KeyIndex, Slot, find_slot, pair_key, random_salt,
-    shift_for, slot_count, subword_keys, word_key,
+    EDGE, LONGEST_SUBWORD, MOST_SUBWORDS, KeyIndex, Slot, find_slot, is_stem, pair_key,
+    random_salt, shift_for, slot_count, subword_keys, word_key,
 )
 
 import numpy as np
@@ -67,7 +67,7 @@ def extract(
     listed once for each distinct word that holds it.
 
     Returns the starts of the texts' lists, the lists, the keys of the pairs and subwords, and
-    for each feature whether it is made of `common_words` alone.
+    for each feature whether it is made of `common_words` alone, and whether it is a stem.
     """
     cdef Py_ssize_t words = len(vocabulary), i, k, filled = 0, text = 0
     cdef Numbering numbering = Numbering(8 * words)
@@ -80,6 +80,7 @@ def extract(
     cdef uint64_t keys[MOST_SUBWORDS]
     # Sized for the worst case; pages that are never written cost nothing.
     cdef uint8_t[::1] common = np.zeros(words + room + tokens.shape[0], np.uint8)
+    cdef uint8_t[::1] stems = np.zeros(common.shape[0], np.uint8)
     for i in range(words):
         spelling = vocabulary[i]
         word_keys[i] = word_key(spelling, len(spelling))
@@ -87,6 +88,7 @@ def extract(
         for k in range(0 if words_only else subword_keys(spelling, len(spelling), keys)):
             subwords[filled] = words + numbering.number(keys[k])
             common[subwords[filled]] |= common_words[i]
+            stems[subwords[filled]] = is_stem(k)
             filled += 1
         subword_starts[i + 1] = filled
         PyErr_CheckSignals()
@@ -134,4 +136,19 @@ def extract(
         np.asarray(features)[:filled],
         numbering.keys(),
         np.asarray(common)[:words + numbering.count].astype(bool),
+        np.asarray(stems)[:words + numbering.count].astype(bool),
     )
+
+
+def select(const int64_t[::1] starts, const int32_t[::1] features, const uint8_t[::1] is_wanted):
+    """The starts and lists that `extract` gave, with the wanted features alone."""
+    cdef int64_t[::1] new_starts = np.zeros(starts.shape[0], np.int64)
+    cdef int32_t[::1] wanted = np.empty(features.shape[0], np.int32)
+    cdef Py_ssize_t filled = 0, text, k
+    with nogil:
+        for text in range(starts.shape[0] - 1):
+            for k in range(starts[text], starts[text + 1]):
+                wanted[filled] = features[k]
+                filled += is_wanted[features[k]]
+            new_starts[text + 1] = filled
+    return np.asarray(new_starts), np.asarray(wanted)[:filled]

@@ -62,6 +62,11 @@ cdef inline Py_ssize_t subword_keys(
     return count
 
 
+cdef inline bint is_stem(Py_ssize_t place) noexcept nogil:
+    """Whether the key that `subword_keys` writes there is of a word's first 3 or 4 characters."""
+    return place == 1 + 2 or place == 1 + 2 + 3
+
+
 cdef struct Slot:
     uint64_t key  # 0 while the slot is free
     int32_t number

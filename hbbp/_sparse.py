@@ -41,5 +41,8 @@ class Sparse(NamedTuple):
     def row_of_each_cell(self) -> NDArray[np.int32]:
         return np.repeat(np.arange(self.height, dtype=np.int32), np.diff(self.starts))
 
+    def column_sums(self, width: int) -> NDArray[np.float64]:
+        return np.bincount(self.columns, self.values, width).astype(np.float64, copy=False)
+
     def transposed(self, width: int) -> "Sparse":
         return Sparse(*_counts.transpose(*self, width))

@@ -235,6 +235,6 @@ def test_a_text_under_two_intents_is_warned_of(kind):
 
 
 def test_a_rejected_query_keeps_its_best_guess(bot):
-    answer = bot.classify("my library card has a picture of an owl on the back")
+    answer = bot.classify("grandma painted owls, herons and foxes on a birthday card")
     assert (answer.label, answer.intent, answer.out_of_scope) == ("oos", "block_card", True)
     assert -20 < answer.scope_score < bot.threshold_

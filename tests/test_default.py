@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 import hbbp
 from hbbp._corpus import features_of, gather
 from hbbp._default import evidence
-from hbbp._default.solver import Solver, contenders
+from hbbp._default.solver import Solver, contenders, scales_of
 
 
 @pytest.fixture(scope="module")
@@ -41,26 +41,39 @@ def test_the_evidence_is_the_full_bernoulli_log_ratio(problem):
         assert sparse + found.constants[j] == pytest.approx(ratio, abs=1e-2)
 
 
-def test_the_solver_reaches_the_squared_hinge_optimum(problem):
+@pytest.mark.parametrize("aims", [[], [0.8, 0.8, 0.1, -0.5, -0.9, -1.5]])
+def test_the_solver_reaches_the_optimum(problem, aims):
     corpus, features, counts = problem
     sizes = np.array([1, 0.5, 0.25], np.float32)[features.families()]
     padding, cost, intercept_size, positives = 3, 2, 0.1, int(corpus.class_sizes[0])
     scales = 1 / np.sqrt(counts @ sizes + padding)[:, None]
     vectors = np.c_[counts * np.sqrt(sizes) * scales, np.full(len(counts), intercept_size**0.5)]
-    signs = np.where(np.arange(len(counts)) < positives, 1, -1)
 
     def objective(w):
-        slack = np.maximum(1 - signs * (vectors @ w - 1), 0)
-        return w @ w / 2 + cost * slack @ slack, w - 2 * cost * (slack * signs) @ vectors
+        own, related, rest = np.split(vectors @ w - 1, [positives, positives + len(aims)])
+        misses = np.r_[np.minimum(own - 1, 0), related - aims, np.maximum(rest + 1, 0)]
+        return w @ w / 2 + cost * misses @ misses, w + 2 * cost * misses @ vectors
 
     best = minimize(objective, np.zeros(vectors.shape[1]), jac=True, method="L-BFGS-B", tol=1e-12).x
-    solver = Solver(features.starts, features.members, sizes, padding, cost, intercept_size)
+    lists = features.starts, features.members, sizes
+    solver = Solver(*lists, scales_of(*lists, padding), cost, intercept_size)
     texts, duals = np.arange(len(counts), dtype=np.int32), np.zeros(len(counts), np.float32)
     for seed in range(4):
-        intercept = solver.solve(texts, duals, positives, 30, seed)
-        columns, weights = solver.take(texts[:0], duals[:0], 0)
+        intercept = solver.solve(texts, duals, positives, np.float32(aims), 30, seed)
+        columns, weights = solver.take(sizes, 0)
     margins = (counts * scales)[:, columns] @ weights + intercept
     assert margins == pytest.approx(vectors @ best - 1, abs=1e-3)
+
+
+def test_merged_weights_are_summed_and_kept_by_their_worth(problem):
+    _, features, counts = problem
+    ones = np.ones(features.width, np.float32)
+    solver = Solver(features.starts, features.members, ones, ones[: len(counts)], 1, 0)
+    solver.merge(np.int32([0, 1, 2, 3]), np.float32([0.5, 0.5, 0.5, 2]))
+    solver.merge(np.int32([0, 3, 4]), np.float32([0.5, -2, -3]))
+    columns, weights = solver.take(np.r_[np.float32([1, 1, 2]), ones[3:]], 1)
+    assert dict(zip(columns, weights, strict=True)) == {0: 1, 2: 0.5, 4: -3}
+    assert not len(solver.take(ones, 0)[0])
 
 
 def test_contenders_are_the_highest_other_columns_above_the_floor():
@@ -80,7 +93,7 @@ def test_a_repeated_example_counts_once(bot, bank, held_back):
 @pytest.mark.parametrize(
     ("train", "closed", "auroc"),
     [
-        ("clinc150/train", 0.935, 0.97),
+        ("clinc150/train", 0.945, 0.975),
         ("clinc150/train_10shot", 0.82, 0.92),
         ("banking77_open/train", 0.92, 0.88),
         ("hwu64/train", 0.89, None),

@@ -82,7 +82,7 @@ def _baselines(
     concentrations = _CONCENTRATION_PER_EXAMPLE * np.maximum(class_sizes, 1)
     texts = int(class_sizes.sum())
     by_feature = counts.transposed(features.width)
-    totals = np.bincount(counts.columns, counts.values, features.width)
+    totals = counts.column_sums(features.width)
     families, no_mass = features.families(), np.zeros(features.width)
     sampling = Sampling(_POSTERIOR_DRAWS, _UNSEEN_DRAWS, 0, seed)
 

@@ -3,13 +3,20 @@ from numpy.typing import NDArray
 
 from hbbp._sparse import Row
 
+def scales_of(
+    starts: NDArray[np.int64],
+    features: NDArray[np.int32],
+    sizes: NDArray[np.float32],
+    padding: float,
+) -> NDArray[np.float32]: ...
+
 class Solver:
     def __init__(
         self,
         starts: NDArray[np.int64],
         features: NDArray[np.int32],
         sizes: NDArray[np.float32],
-        padding: float,
+        scales: NDArray[np.float32],
         cost: float,
         intercept_size: float,
     ) -> None: ...
@@ -18,12 +25,12 @@ class Solver:
         texts: NDArray[np.int32],
         duals: NDArray[np.float32],
         positives: int,
+        aims: NDArray[np.float32],
         epochs: int,
         state: int,
     ) -> float: ...
-    def take(
-        self, features: NDArray[np.int32], weights: NDArray[np.float32], least: float
-    ) -> Row: ...
+    def merge(self, features: NDArray[np.int32], weights: NDArray[np.float32]) -> None: ...
+    def take(self, worths: NDArray[np.float32], least: float) -> Row: ...
 
 def contenders(
     scores: NDArray[np.float32], owners: NDArray[np.int32], most: int, floor: float

@@ -1,12 +1,12 @@
 """One intent against the rest: a squared-hinge model, fitted by dual coordinate descent.
 
-A text's vector holds √size for each of its features, divided by √(its size + padding). Weights are
-kept multiplied by √size, as the score table wants them. The margin starts at -1, so a text with
-nothing in favour of an intent is already a correct negative, and a lone intent needs no others.
+A text's vector holds √size for each of its features, times the text's scale. Weights are kept
+multiplied by √size, as the score table wants them. The margin starts at -1, so a text with nothing
+in favour of an intent is already a correct negative, and a lone intent needs no others.
 """
 
 from cpython.exc cimport PyErr_CheckSignals
-from libc.math cimport sqrt
+from libc.math cimport fabs, sqrt
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
 from hbbp._prefetch cimport prefetch
@@ -17,13 +17,29 @@ import numpy as np
 cdef double SETTLED = 0.1  # a text this far on the right side is dropped for the round
 
 
+def scales_of(
+    const int64_t[::1] starts, const int32_t[::1] features, const float[::1] sizes, double padding
+):
+    """1 / √(size + padding) of each text."""
+    cdef float[::1] scales = np.empty(starts.shape[0] - 1, np.float32)
+    cdef Py_ssize_t text, k
+    cdef double size
+    with nogil:
+        for text in range(scales.shape[0]):
+            size = padding
+            for k in range(starts[text], starts[text + 1]):
+                size += sizes[features[k]]
+            scales[text] = 1 / sqrt(size)
+    return np.asarray(scales)
+
+
 cdef class Solver:
     """Holds the texts, and scratch space that is all zeros between calls."""
 
     cdef const int64_t[::1] starts
     cdef const int32_t[::1] features
     cdef const float[::1] sizes
-    cdef float[::1] scales  # 1 / √(size + padding) of each text
+    cdef const float[::1] scales
     cdef float[::1] curvatures  # the squared length of each text's vector
     cdef float[::1] weights
     cdef uint8_t[::1] is_touched
@@ -31,26 +47,19 @@ cdef class Solver:
     cdef Py_ssize_t touched_count
     cdef double softness, intercept_size
 
-    def __init__(self, starts, features, sizes, double padding, double cost, double intercept_size):
+    def __init__(self, starts, features, sizes, scales, double cost, double intercept_size):
         cdef Py_ssize_t text, k
-        cdef double size, square
-        self.starts, self.features, self.sizes = starts, features, sizes
+        self.starts, self.features, self.sizes, self.scales = starts, features, sizes, scales
         self.softness, self.intercept_size = 0.5 / cost, intercept_size
-        self.scales = np.empty(len(starts) - 1, np.float32)
         self.curvatures = np.empty(len(starts) - 1, np.float32)
         self.weights = np.zeros(len(sizes), np.float32)
         self.is_touched = np.zeros(len(sizes), np.uint8)
         self.touched = np.empty(len(sizes) + 1, np.int32)
         with nogil:
             for text in range(self.scales.shape[0]):
-                size = 0
-                for k in range(self.starts[text], self.starts[text + 1]):
-                    size += self.sizes[self.features[k]]
-                self.scales[text] = 1 / sqrt(size + padding)
                 # Two words can share a subword, so the length is measured, not derived.
                 self.add(text, 1)
-                square = self.dot(text)
-                self.curvatures[text] = square + intercept_size + self.softness
+                self.curvatures[text] = self.dot(text) + intercept_size + self.softness
                 for k in range(self.starts[text], self.starts[text + 1]):
                     self.weights[self.features[k]] = 0
                 if text & 0xFFFF == 0:
@@ -107,21 +116,25 @@ cdef class Solver:
         const int32_t[::1] texts,
         float[::1] duals,
         Py_ssize_t positives,
+        const float[::1] aims,
         int epochs,
         uint64_t state,
     ):
-        """Improve the `duals` of `texts`, of which the first are the intent's own.
+        """Improve the `duals` of `texts`: the `positives`, one for each of `aims`, then negatives.
 
+        A positive should score at least 1, a negative at most -1, and the others just their aim.
         Returns the intercept. The weights stay behind for `take`.
         """
         cdef int32_t[::1] order = np.arange(texts.shape[0], dtype=np.int32)
+        cdef Py_ssize_t first_negative = positives + aims.shape[0]
         cdef Py_ssize_t active = texts.shape[0], kept, place, other, i, text
         cdef double intercept = -1, sign, gradient, step
+        cdef bint has_aim
         cdef uint8_t[::1] was_used = np.zeros(texts.shape[0], np.uint8)
         with nogil:
             for i in range(active):
-                if duals[i] > 0:
-                    step = duals[i] if i < positives else -duals[i]
+                if duals[i] != 0:
+                    step = duals[i] if i < first_negative else -duals[i]
                     self.add(texts[i], step)
                     intercept += step * self.intercept_size
                     was_used[i] = True
@@ -136,14 +149,17 @@ cdef class Solver:
                         texts[order[min(place + 4, active - 1)]],
                     )
                     i = order[place]
-                    sign = 1 if i < positives else -1
-                    gradient = sign * (self.dot(texts[i]) + intercept) - 1
-                    gradient += self.softness * duals[i]
-                    if duals[i] == 0 and gradient > SETTLED and i >= positives:
+                    sign = 1 if i < first_negative else -1
+                    has_aim = positives <= i < first_negative
+                    gradient = sign * (self.dot(texts[i]) + intercept)
+                    gradient += self.softness * duals[i] - (aims[i - positives] if has_aim else 1)
+                    if duals[i] == 0 and gradient > SETTLED and i >= first_negative:
                         continue
                     order[kept] = i
                     kept += 1
-                    step = max(-gradient / self.curvatures[texts[i]], -duals[i])
+                    step = -gradient / self.curvatures[texts[i]]
+                    if not has_aim:
+                        step = max(step, -duals[i])
                     if step != 0:
                         duals[i] += step
                         self.add(texts[i], sign * step)
@@ -161,22 +177,25 @@ cdef class Solver:
                     )
         return intercept
 
-    def take(self, const int32_t[::1] features, const float[::1] weights, float least):
-        """Add `weights` to the solved ones, and hand over those of magnitude `least`·√size."""
+    def merge(self, const int32_t[::1] features, const float[::1] weights):
+        """Add weights to the solved ones."""
+        cdef Py_ssize_t k
+        for k in range(features.shape[0]):
+            self.touch(&features[k], 1)
+            self.weights[features[k]] += weights[k]
+
+    def take(self, const float[::1] worths, float least):
+        """Hand over the weights whose magnitude, times their feature's worth, reaches `least`."""
         cdef Py_ssize_t filled = 0, k
         cdef int32_t feature
         cdef float weight
-        if features.shape[0]:
-            self.touch(&features[0], features.shape[0])
         cdef int32_t[::1] kept = np.empty(self.touched_count, np.int32)
         cdef float[::1] kept_weights = np.empty(self.touched_count, np.float32)
         with nogil:
-            for k in range(features.shape[0]):
-                self.weights[features[k]] += weights[k]
             for k in range(self.touched_count):
                 feature = kept[filled] = self.touched[k]
                 weight = kept_weights[filled] = self.weights[feature]
-                filled += weight * weight >= least * least * self.sizes[feature]
+                filled += fabs(weight) * worths[feature] >= least
                 self.weights[feature], self.is_touched[feature] = 0, False
             self.touched_count = 0
         return np.array(kept[:filled]), np.array(kept_weights[:filled])

@@ -1,0 +1,97 @@
+"""Which intents are kin, and what they learn from each other."""
+
+import numpy as np
+import pytest
+
+import hbbp
+from hbbp import _features
+from hbbp._corpus import features_of, gather, number_words
+from hbbp._default import kinship
+from hbbp._default.contest import Contest
+from hbbp._default.table import compile_table
+from hbbp._progress import silent
+from hbbp._table import TableScorer
+
+TOPICS = {
+    "alarm": ["alarm", "wake", "clock", "morning"],
+    "music": ["song", "album", "playlist", "jazz"],
+    "mail": ["inbox", "letter", "email", "sender"],
+    "taxi": ["driver", "ride", "cab", "fare"],
+    "bank": ["account", "loan", "deposit", "interest"],
+}
+ACTIONS = ["create", "remove", "show"]
+# Each intent's examples lack one word of its topic, which the topic's other intents have.
+ROWS = [
+    (f"{action}{topic} {first} {second}", f"{topic} {action}")
+    for topic, words in TOPICS.items()
+    for lacking, action in zip(words, ACTIONS, strict=False)
+    for first in words
+    for second in words
+    if first != second and lacking not in (first, second)
+]
+
+
+@pytest.fixture(scope="module")
+def corpus():
+    texts, labels = zip(*ROWS, ("who wrote moby dick", "oos"), strict=True)
+    return gather(list(texts), list(labels), "oos", distinct=True)
+
+
+@pytest.fixture(scope="module")
+def table(corpus):
+    return compile_table(corpus, 0, silent)
+
+
+@pytest.mark.parametrize("floor", [-np.inf, 0])
+def test_confusion_sums_the_reciprocal_ranks_of_contenders_both_ways(corpus, table, floor):
+    scores = TableScorer(table).kernel.scores(corpus.tokens.tolist())
+    expected = np.zeros((len(corpus.class_sizes),) * 2)
+    for owner, row in zip(corpus.class_of_each_text(), scores, strict=True):
+        others = [j for j in np.argsort(-row, kind="stable") if j != owner and row[j] > floor]
+        for rank, other in enumerate(others[:6], 1):
+            expected[owner, other] += 1 / rank
+    expected += expected.T
+    contest = Contest(corpus, table, floor, silent)
+    assert expected.any()
+    assert np.allclose([contest.confusion(j) for j in range(len(expected))], expected)
+    assert np.allclose(contest.total_confusions(), expected.sum(axis=1))
+
+
+def test_the_nearest_kin_are_the_intents_of_the_same_topic(corpus, table):
+    features = features_of(corpus.vocabulary, corpus.tokens, words_only=False)
+    ones, contest = np.ones(features.width, np.float32), Contest(corpus, table, -np.inf, silent)
+    found = kinship.Kinship(corpus, features, ones, ones, ones[: len(contest.owners)], contest)
+    topics = [intent.split()[0] for intent in corpus.intents]
+    for number, topic in enumerate(topics):
+        assert [topics[kin] for kin in found.kin_of(number)[:2]] == [topic] * 2
+    assert not len(found.kin_of(len(topics)))
+
+
+def test_an_intent_gains_from_a_word_that_only_its_kin_have(monkeypatch):
+    def evidence():
+        model = hbbp.IntentClassifier().fit(*zip(*ROWS, strict=True))
+        return [
+            model.explain(f"{action}{topic} {lacking}").intents[0].words[lacking]
+            for topic, words in TOPICS.items()
+            for lacking, action in zip(words, ACTIONS, strict=False)
+        ]
+
+    with_kin = evidence()
+    monkeypatch.setattr(kinship, "_MOST_KIN", 0)
+    assert np.subtract(with_kin, evidence()).min() > 0.3
+
+
+def test_a_sample_spreads_over_long_runs_and_takes_all_of_short_ones():
+    places, counts = kinship._sample(np.array([0, 2, 2, 12, 20]), np.array([2, 1, 0]), 5)
+    assert (places.tolist(), counts.tolist()) == ([2, 4, 6, 8, 10, 0, 1], [5, 0, 2])
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "shared"),
+    [("transfer", "transit", 2), ("track", "train", 1), ("über", "übel", 1), ("lend", "blend", 0)],
+)
+def test_stems_are_the_first_three_and_four_characters(first, second, shared):
+    features = features_of(*number_words([first.encode(), second.encode()]), words_only=False)
+    starts, stems = _features.select(features.starts, features.members, features.is_stem)
+    assert starts.tolist() == [0, 2, 4]
+    assert len(set(stems[:2]) & set(stems[2:])) == shared
