@@ -64,6 +64,7 @@ cdef inline Py_ssize_t subword_keys(
 
 cdef inline bint is_stem(Py_ssize_t place) noexcept nogil:
     """Whether the key that `subword_keys` writes there is of a word's first 3 or 4 characters."""
+    # The first, second and third characters write 1, 2 and 3 keys, and each the longest first.
     return place == 1 + 2 or place == 1 + 2 + 3
 
 

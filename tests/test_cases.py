@@ -147,6 +147,14 @@ def test_emoji_and_single_characters_are_learnt(others):
     assert model.predict(["👌🏿", "🦆"]).tolist() == ["yes", "oos"]
 
 
+@pytest.mark.parametrize("intents", [2, 8])
+def test_a_large_intent_keeps_its_few_odd_examples(intents):
+    verbs = ["track", "cancel", "repeat", "change", "split", "rate", "hold", "return"][:intents]
+    examples = {verb: [f"{verb} my order number {n}" for n in range(1000)] for verb in verbs}
+    odd = ["👍", "是", "parcel", "hola"]
+    assert labels_of(fit(examples | {"track": examples["track"] + odd}), odd) == {"track"}
+
+
 def test_other_scripts_train_and_predict():
     model = fit(
         {

@@ -60,7 +60,7 @@ def test_the_solver_reaches_the_optimum(problem, aims):
     texts, duals = np.arange(len(counts), dtype=np.int32), np.zeros(len(counts), np.float32)
     for seed in range(4):
         intercept = solver.solve(texts, duals, positives, np.float32(aims), 30, seed)
-        columns, weights = solver.take(sizes, 0)
+        columns, weights = solver.take()
     margins = (counts * scales)[:, columns] @ weights + intercept
     assert margins == pytest.approx(vectors @ best - 1, abs=1e-3)
 
@@ -73,7 +73,7 @@ def test_merged_weights_are_summed_and_kept_by_their_worth(problem):
     solver.merge(np.int32([0, 3, 4]), np.float32([0.5, -2, -3]))
     columns, weights = solver.take(np.r_[np.float32([1, 1, 2]), ones[3:]], 1)
     assert dict(zip(columns, weights, strict=True)) == {0: 1, 2: 0.5, 4: -3}
-    assert not len(solver.take(ones, 0)[0])
+    assert not len(solver.take()[0])
 
 
 def test_contenders_are_the_highest_other_columns_above_the_floor():
@@ -123,3 +123,12 @@ def test_oos_rows_help(data):
     helped = hbbp.IntentClassifier().fit(texts + oos, labels + ["oos"] * len(oos))
     aurocs = [roc_auc_score(in_scope, model.scope_score(queries)) for model in (without, helped)]
     assert aurocs[1] > aurocs[0] + 0.04
+
+
+@pytest.mark.parametrize("intents", [1, 3, 5, 10])
+@pytest.mark.filterwarnings("ignore::hbbp.DataWarning")
+def test_a_few_well_filled_intents_reject_frequent_words(data, intents):
+    rows = [r for r in zip(*read_tsv(data / "clinc150/train.tsv"), strict=True) if r[1] != "oos"]
+    for start in range(0, len(rows), 100 * intents):
+        model = hbbp.IntentClassifier().fit(*zip(*rows[start : start + 100 * intents], strict=True))
+        assert set(model.predict(["can you please the my", "i you the to me"])) == {"oos"}

@@ -57,14 +57,45 @@ def test_confusion_sums_the_reciprocal_ranks_of_contenders_both_ways(corpus, tab
     assert np.allclose(contest.total_confusions(), expected.sum(axis=1))
 
 
-def test_the_nearest_kin_are_the_intents_of_the_same_topic(corpus, table):
+@pytest.fixture(scope="module")
+def fitter(corpus, table):
+    """A `Kinship`, and the vectors that its weights apply to."""
     features = features_of(corpus.vocabulary, corpus.tokens, words_only=False)
-    ones, contest = np.ones(features.width, np.float32), Contest(corpus, table, -np.inf, silent)
-    found = kinship.Kinship(corpus, features, ones, ones, ones[: len(contest.owners)], contest)
+    vectors = np.zeros((len(features.starts) - 1, features.width))
+    for row, members in zip(
+        vectors, np.split(features.members, features.starts[1:-1]), strict=True
+    ):
+        np.add.at(row, members, 0.2)
+    sizes, scales = np.ones(features.width, np.float32), np.full(len(vectors), 0.2, np.float32)
+    contest = Contest(corpus, table, -np.inf, silent)
+    return kinship.Kinship(corpus, features, sizes, scales, contest), vectors
+
+
+def test_the_nearest_kin_are_the_intents_of_the_same_topic(corpus, fitter):
     topics = [intent.split()[0] for intent in corpus.intents]
     for number, topic in enumerate(topics):
-        assert [topics[kin] for kin in found.kin_of(number)[:2]] == [topic] * 2
-    assert not len(found.kin_of(len(topics)))
+        assert [topics[kin] for kin in fitter[0].kin_of(number)[:2]] == [topic] * 2
+
+
+def test_a_topic_scores_own_texts_then_nearer_kin_then_farther_and_strangers_least(corpus, fitter):
+    (found, vectors), owners = fitter, corpus.class_of_each_text()
+    for number, weight in enumerate(kinship.topic_weights(corpus)[:-1]):
+        (columns, weights), intercept = found.fit(number, seed=0)
+        scores = (vectors[:, columns] @ weights + intercept) / weight
+        group = [number, *found.kin_of(number)]
+        means = [scores[owners == member].mean() for member in group]
+        assert means == pytest.approx([2, 1.47, 0.93, 0.4], abs=0.25)
+        assert scores[~np.isin(owners, group)].mean() < 0.1
+
+
+def test_a_topic_counts_only_with_kin_and_for_less_with_few_examples(corpus):
+    def weights(*sizes):
+        intents, starts = list(range(len(sizes))), np.cumsum([0, *sizes, 50])
+        return kinship.topic_weights(corpus._replace(intents=intents, class_starts=starts))
+
+    assert not weights(100, 100, 100, 100).any()
+    one, few, many, *_, oos = weights(1, 5, 100, 100, 100)
+    assert oos == 0 < one < few < many
 
 
 def test_an_intent_gains_from_a_word_that_only_its_kin_have(monkeypatch):

@@ -16,11 +16,12 @@ from hbbp._progress import Progress, part
 from hbbp._sparse import Row, Sparse
 from hbbp._table import Table
 
-_COST = 6.0  # C
+_COST = 8.0  # C
 _INTERCEPT_SIZE = 0.125
 _DRAFT_EPOCHS = 3
 _FINAL_EPOCHS = 8
-_LEAST_WEIGHT = 0.11  # times √size, for a feature that as many texts hold as the class has
+_LEAST_WEIGHT = 0.1  # times √size, for a feature of one text in a class of one
+_FULL_CLASS = 24  # examples; a larger class drops no more, or it would lose its odd ones
 _NO_AIMS = np.zeros(0, np.float32)
 
 
@@ -41,13 +42,13 @@ def correct(
     classes = len(corpus.class_sizes)
     problems = [_Problem(corpus, number, seed) for number in range(classes)]
     is_member = np.zeros(corpus.class_starts[-1], np.bool_)
-    # Dropping small weights keeps memory in step with the data. Least is lost on rare features,
-    # and in classes with many examples.
+    # Dropping small weights keeps memory in step with the data. A weight is worth more on a
+    # frequent feature, and in a class that has few examples to go by.
     worths = (np.maximum(holders, 1) ** 0.25 / np.sqrt(table.sizes)).astype(np.float32)
-    leasts = _LEAST_WEIGHT * corpus.class_sizes**0.25
+    leasts = _LEAST_WEIGHT * np.minimum(corpus.class_sizes, _FULL_CLASS) ** 0.25
 
     contest = Contest(corpus, table, -np.inf, part(progress, 0, 0.1))  # no margin yet, so no floor
-    kinship = Kinship(corpus, features, holders, table.sizes, scales, contest)
+    kinship = Kinship(corpus, features, table.sizes, scales, contest)
     weights, intercepts = [], np.zeros(classes, np.float32)
     for number, problem in enumerate(problems):
         problem.renew(contest, is_member)

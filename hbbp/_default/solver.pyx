@@ -184,8 +184,8 @@ cdef class Solver:
             self.touch(&features[k], 1)
             self.weights[features[k]] += weights[k]
 
-    def take(self, const float[::1] worths, float least):
-        """Hand over the weights whose magnitude, times their feature's worth, reaches `least`."""
+    def take(self, const float[::1] worths=None, float least=0):
+        """Hand over the weights: all, or those whose magnitude times `worths` reaches `least`."""
         cdef Py_ssize_t filled = 0, k
         cdef int32_t feature
         cdef float weight
@@ -195,7 +195,7 @@ cdef class Solver:
             for k in range(self.touched_count):
                 feature = kept[filled] = self.touched[k]
                 weight = kept_weights[filled] = self.weights[feature]
-                filled += fabs(weight) * worths[feature] >= least
+                filled += worths is None or fabs(weight) * worths[feature] >= least
                 self.weights[feature], self.is_touched[feature] = 0, False
             self.touched_count = 0
         return np.array(kept[:filled]), np.array(kept_weights[:filled])

@@ -13,27 +13,30 @@ from hbbp._corpus import Corpus, Features, features_of
 from hbbp._default.common_words import common_words
 from hbbp._default.correction import correct
 from hbbp._default.evidence import Evidence, count, weigh
+from hbbp._default.kinship import topic_weights
 from hbbp._progress import Progress, part
 from hbbp._sparse import Row, Sparse
 from hbbp._table import Table, rounded
 
 _FAMILY_SIZES = np.array([1, 0.875, 0.28125], np.float32)  # a word, a pair, a subword
-_UNKNOWN_SIZE = 1.75  # times its family's, for a feature that no example has
+_UNKNOWN_SIZE = 1.5  # times its family's, for a feature that no example has
 _PADDING = 12.0  # keeps a word or two from counting like a whole sentence
-_EVIDENCE_WEIGHT = 0.17
-_SMALL_INTENT_BONUS = 0.1  # over √n_j: a new query is further from few examples than from many
+_EVIDENCE_WEIGHT = 0.14
+_SMALL_INTENT_BONUS = 0.2  # over √n_j: a new query is further from few examples than from many
 _MOST_OOS_SHARE = 0.6  # of the rival, which is otherwise the intent not seen yet
 _OOS_ROWS_FOR_HALF = 10
-_OOS_LEVEL = -0.9  # about what the OOS class scores on a text that is unlike its own
+_OOS_LEVEL = -1.25  # about what the OOS class scores on a text that is unlike its own
 _LEAST_SHORTFALL = 0.1  # of the threshold, for a text with nothing in its favour
-_ONE_SHOT_LENIENCE = 1.0  # off the threshold, over the root of the mean examples of an intent
+_ONE_SHOT_LENIENCE = 0.2  # off the threshold, over the mean examples of an intent
+_TOPIC_SPREAD = 0.35  # how much wider scores get for each unit of weight on the topic
 
 # These are interpolated in the logarithm of the number of examples.
 _EXAMPLES = (10, 10_000)
 _COMMON_SIZES = (0.3, 0.75)  # times its family's, for a feature of common words
-_THRESHOLDS = (-0.26, 0.97)
-_VAGUE_THRESHOLDS = ((0.65, 1.9), (-0.25, 0.8))  # for fillers alone, and with unknown words
-_LOG_ODDS_PER_MARGIN = (4.2, 2.4)
+_TOPIC_LEVELS = (0.65, 1.08)  # about what the best topic scores on a text at the threshold
+_THRESHOLDS = (-0.7, 0.07)
+_VAGUE_THRESHOLDS = ((0.6, 1.0), (-0.3, -0.1))  # for fillers alone, and with unknown words
+_LOG_ODDS_PER_MARGIN = (4.6, 3.1)
 
 
 def compile_table(corpus: Corpus, seed: int, progress: Progress) -> Table:
@@ -65,10 +68,8 @@ def compile_table(corpus: Corpus, seed: int, progress: Progress) -> Table:
         vagueness_penalties=np.zeros(2, np.float32),
     )
     progress(0.15)
-    holders = counts.column_sums(features.width)
-    weights, intercepts = correct(
-        corpus, features, holders, table, seed, part(progress, 0.15, 0.98)
-    )
+    holders, rest = counts.column_sums(features.width), part(progress, 0.15, 0.98)
+    weights, intercepts = correct(corpus, features, holders, table, seed, rest)
     return _with_rival(corpus, table, evidence, weights, intercepts)
 
 
@@ -82,6 +83,8 @@ def _with_rival(
     """The corrected classes, set against their rival and scaled to log-odds."""
     constants = table.constants.copy()
     intercepts[:-1] += _SMALL_INTENT_BONUS / np.sqrt(corpus.class_sizes[:-1])
+    topics = topic_weights(corpus)
+    intercepts -= topics * _for_size(corpus, _TOPIC_LEVELS)
     slopes = np.full_like(constants, _EVIDENCE_WEIGHT * evidence.slope)
 
     # So far the last column is the OOS class. Blend it with the intent not seen yet.
@@ -93,7 +96,7 @@ def _with_rival(
     weights[-1] = (rival_features, rival[rival_features])
     constants[-1] *= share
     slopes[-1] *= share
-    lenience = _ONE_SHOT_LENIENCE / math.sqrt(corpus.class_sizes[:-1].mean())
+    lenience = _ONE_SHOT_LENIENCE / float(corpus.class_sizes[:-1].mean())
     threshold = _for_size(corpus, _THRESHOLDS) - lenience
     intercepts[-1] = share * (intercepts[-1] - _OOS_LEVEL) + threshold
 
@@ -103,7 +106,7 @@ def _with_rival(
     constants[:-1] -= math.sqrt(_PADDING) * np.maximum(excess, 0)
 
     vague = np.array([_for_size(corpus, ends) for ends in _VAGUE_THRESHOLDS], np.float32)
-    gain = _for_size(corpus, _LOG_ODDS_PER_MARGIN)
+    gain = _for_size(corpus, _LOG_ODDS_PER_MARGIN) / (1 + _TOPIC_SPREAD * float(topics[:-1].mean()))
     cells = Sparse.from_rows(weights).transposed(len(table.sizes))
     return table._replace(
         weights=cells._replace(values=rounded(gain * cells.values)),
