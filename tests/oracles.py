@@ -33,3 +33,11 @@ def unseen_rate(c0, concentrations, sizes):
     """c0 ∫ (1 - b)^(c0 - 1) q(b) db: the whole of the paper's sum over k."""
     log_q = log_likelihood(concentrations, sizes, [0] * len(sizes))
     return c0 * np.exp(logsumexp(_LOG_B + c0 * _LOG_REST + log_q + _LOG_STEP))
+
+
+def dense_counts(features):
+    """Texts × features: how often each text lists each feature."""
+    counts = np.zeros((len(features.starts) - 1, features.width))
+    for row, members in zip(counts, np.split(features.members, features.starts[1:-1]), strict=True):
+        np.add.at(row, members, 1)
+    return counts

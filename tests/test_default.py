@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from conftest import read_tsv
+from oracles import dense_counts
 from scipy.optimize import minimize
 from sklearn.metrics import roc_auc_score
 
@@ -16,10 +17,7 @@ from hbbp._default.solver import Solver, contenders, scales_of
 def problem(bank):
     corpus = gather(bank[0][:90:3], bank[1][:90:3], "oos", distinct=True)
     features = features_of(corpus.vocabulary, corpus.tokens, words_only=False)
-    counts = np.zeros((len(features.starts) - 1, features.width))
-    for row, members in zip(counts, np.split(features.members, features.starts[1:-1]), strict=True):
-        np.add.at(row, members, 1)
-    return corpus, features, counts
+    return corpus, features, dense_counts(features)
 
 
 def test_the_evidence_is_the_full_bernoulli_log_ratio(problem):

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from oracles import dense_counts
 
 import hbbp
 from hbbp import _features
@@ -61,11 +62,7 @@ def test_confusion_sums_the_reciprocal_ranks_of_contenders_both_ways(corpus, tab
 def fitter(corpus, table):
     """A `Kinship`, and the vectors that its weights apply to."""
     features = features_of(corpus.vocabulary, corpus.tokens, words_only=False)
-    vectors = np.zeros((len(features.starts) - 1, features.width))
-    for row, members in zip(
-        vectors, np.split(features.members, features.starts[1:-1]), strict=True
-    ):
-        np.add.at(row, members, 0.2)
+    vectors = 0.2 * dense_counts(features)
     sizes, scales = np.ones(features.width, np.float32), np.full(len(vectors), 0.2, np.float32)
     contest = Contest(corpus, table, -np.inf, silent)
     return kinship.Kinship(corpus, features, sizes, scales, contest), vectors

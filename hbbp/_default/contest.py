@@ -39,6 +39,6 @@ class Contest:
 
     def total_confusions(self) -> NDArray[np.float64]:
         """The sum of each class's `confusion`."""
-        classes, for_each_text = self.texts.height, self.texts.column_sums(len(self.owners))
-        as_owner = np.bincount(self.owners, for_each_text, classes)
+        classes = self.texts.height
+        as_owner = np.bincount(self.owners[self.texts.columns], self.texts.values, classes)
         return self._contenders.column_sums(classes) + as_owner
