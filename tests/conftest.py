@@ -2,6 +2,7 @@ import os
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
@@ -9,6 +10,7 @@ import hbbp
 from hbbp import _demo
 from hbbp._features.corpus import corpus_of, grouped
 from hbbp._features.tokeniser import Tokeniser
+from hbbp._utils.csr import CSR, indptr_of
 
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # some tests import onnxruntime themselves
 
@@ -71,3 +73,9 @@ def word_cache(tmp_path, monkeypatch):
 
 def corpus_of_rows(texts, labels):
     return corpus_of(grouped(list(texts), list(labels), "oos", Tokeniser()))
+
+
+def csr_of(rows):
+    """From each row's indices and data."""
+    indices, data = zip(*rows, strict=True)
+    return CSR(indptr_of(list(map(len, indices))), *map(np.concatenate, (indices, data)))

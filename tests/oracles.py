@@ -38,6 +38,9 @@ def unseen_rate(c0, concentrations, sizes):
 def dense_counts(features):
     """Texts × features: how often each text lists each feature."""
     counts = np.zeros((len(features.indptr) - 1, features.width))
+    subwords = np.split(features.subwords, features.subword_indptr[1:-1])
     for row, members in zip(counts, np.split(features.indices, features.indptr[1:-1]), strict=True):
         np.add.at(row, members, 1)
+        for word in members[members < len(subwords)]:
+            np.add.at(row, subwords[word], 1)
     return counts

@@ -3,11 +3,11 @@
 import numpy as np
 import oracles
 import pytest
+from conftest import csr_of
 from scipy.optimize import brentq
 
 from hbbp._core import Hierarchy, random_stream
 from hbbp._training.posterior import Sampling, infer, root_concentration
-from hbbp._utils.csr import CSR
 
 CASES = {  # c0, b0, c_j, n_j, m_j
     "rare word": (160, 1e-4, [2] * 40, [100] * 40, [1, 3] + [0] * 38),
@@ -34,7 +34,7 @@ def cells(counts):
 
 def estimate(case, draws, seed):
     c0, b0, concentrations, sizes, counts = case
-    hierarchy, matrix = Hierarchy(c0, concentrations, sizes), CSR.from_rows([cells(counts)])
+    hierarchy, matrix = Hierarchy(c0, concentrations, sizes), csr_of([cells(counts)])
     sampling = Sampling(draws, 1, 0, seed)
     return infer(hierarchy, matrix, np.zeros(1, np.int64), np.array([b0], float), sampling).means[0]
 
@@ -108,7 +108,7 @@ def test_the_seed_decides_the_estimate():
 def test_only_words_with_the_same_counts_share_a_posterior():
     rows = [[3, 1, 0], [1, 3, 0], [3, 0, 1], [3, 1, 0]]
     hierarchy = Hierarchy(5, [2, 2, 9], [10, 10, 10])
-    matrix, masses = CSR.from_rows([cells(row) for row in rows]), np.array([0, 0, 0, 0.1])
+    matrix, masses = csr_of([cells(row) for row in rows]), np.array([0, 0, 0, 0.1])
     means = infer(hierarchy, matrix, np.arange(4), masses, Sampling(30, 1, 0, 0)).means
     assert means[0] == means[1]
     assert len(set(means)) == 3

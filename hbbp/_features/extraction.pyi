@@ -7,8 +7,14 @@ def extract(
     words_only: bool,
     stop_words: NDArray[np.uint8],
 ) -> tuple[
-    NDArray[np.int64], NDArray[np.int32], NDArray[np.uint64], NDArray[np.bool_], NDArray[np.bool_]
+    NDArray[np.int64],
+    NDArray[np.int32],
+    NDArray[np.int64],
+    NDArray[np.int32],
+    NDArray[np.uint64],
+    NDArray[np.bool_],
+    NDArray[np.bool_],
 ]: ...
-def select(
-    indptr: NDArray[np.int64], features: NDArray[np.int32], is_wanted: NDArray[np.bool_]
-) -> tuple[NDArray[np.int64], NDArray[np.int32]]: ...
+def sum_by_row(
+    indptr: NDArray[np.int64], indices: NDArray[np.int32], values: NDArray[np.float64]
+) -> NDArray[np.float64]: ...

@@ -61,16 +61,13 @@ cdef class Numbering:
 def extract(
     list vocabulary, const int32_t[::1] tokens, bint words_only, const uint8_t[::1] stop_words
 ):
-    """List the features of each text in `tokens`, word numbers in which -1 ends a text.
+    """List the words and pairs of each text in `tokens`, word numbers in which -1 ends a text.
 
-    The words are the first features, in their own order; pairs and subwords follow. A subword is
-    listed once for each distinct word that holds it.
-
-    Returns the indptr and indices of texts × features, the keys of the pairs and subwords, and
-    for each feature whether it is made of `stop_words` alone, and whether it is a stem.
+    The words are the first features, in their own order; pairs and subwords follow. Returns the
+    fields of `Features`.
     """
     cdef Py_ssize_t words = len(vocabulary), i, k, filled = 0, text = 0
-    cdef Numbering numbering = Numbering(8 * words)
+    cdef Numbering numbering = Numbering(0 if words_only else 8 * words)
     cdef bytes spelling
 
     cdef uint64_t[::1] word_keys = np.empty(words, np.uint64)
@@ -93,14 +90,9 @@ def extract(
         subword_starts[i + 1] = filled
         PyErr_CheckSignals()
 
-    cdef Py_ssize_t texts = 0, most = 0
     cdef int32_t word, previous = -1, pair
-    for i in range(tokens.shape[0]):
-        word = tokens[i]
-        texts += word < 0
-        most += 1 if word < 0 else 2 + subword_starts[word + 1] - subword_starts[word]
-    cdef int64_t[::1] indptr = np.zeros(texts + 1, np.int64)
-    cdef int32_t[::1] features = np.empty(most, np.int32)
+    cdef int64_t[::1] indptr = np.zeros(np.count_nonzero(np.asarray(tokens) < 0) + 1, np.int64)
+    cdef int32_t[::1] features = np.empty(2 * tokens.shape[0], np.int32)
     cdef int32_t[::1] last_text = np.zeros(is_stop.shape[0], np.int32)  # counted from 1
 
     filled = 0
@@ -125,30 +117,29 @@ def extract(
                 last_text[word] = text + 1
                 features[filled] = word
                 filled += 1
-                for k in range(subword_starts[word], subword_starts[word + 1]):
-                    features[filled] = subwords[k]
-                    filled += 1
             if i & 0xFFFFF == 0:
                 with gil:
                     PyErr_CheckSignals()
     return (
         np.asarray(indptr),
         np.asarray(features)[:filled],
+        np.asarray(subword_starts),
+        np.asarray(subwords)[:subword_starts[words]],
         numbering.keys(),
         np.asarray(is_stop)[:words + numbering.count].astype(bool),
         np.asarray(stems)[:words + numbering.count].astype(bool),
     )
 
 
-def select(const int64_t[::1] indptr, const int32_t[::1] features, const uint8_t[::1] is_wanted):
-    """The indptr and indices that `extract` gave, with the wanted features alone."""
-    cdef int64_t[::1] new_indptr = np.zeros(indptr.shape[0], np.int64)
-    cdef int32_t[::1] wanted = np.empty(features.shape[0], np.int32)
-    cdef Py_ssize_t filled = 0, text, k
+def sum_by_row(const int64_t[::1] indptr, const int32_t[::1] indices, const double[::1] values):
+    """For each row of a sparse matrix, the sum of `values` over its indices."""
+    cdef double[::1] sums = np.empty(indptr.shape[0] - 1)
+    cdef Py_ssize_t row, k
+    cdef double total
     with nogil:
-        for text in range(indptr.shape[0] - 1):
-            for k in range(indptr[text], indptr[text + 1]):
-                wanted[filled] = features[k]
-                filled += is_wanted[features[k]]
-            new_indptr[text + 1] = filled
-    return np.asarray(new_indptr), np.asarray(wanted)[:filled]
+        for row in range(sums.shape[0]):
+            total = 0
+            for k in range(indptr[row], indptr[row + 1]):
+                total += values[indices[k]]
+            sums[row] = total
+    return np.asarray(sums)

@@ -1,6 +1,5 @@
 """From texts to a table's scores."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -98,10 +97,15 @@ class TableScorer:
             return self
         return TableScorer(self.table._replace(ranker=None), self.tokeniser)
 
-    def set_examples(self, texts: list[bytes], columns: NDArray[np.integer]) -> None:
-        """Have these normalised texts' columns looked up. The table must not be in use yet."""
+    def set_examples(
+        self, texts: list[bytes], columns: NDArray[np.integer], reader: "TableScorer | None" = None
+    ) -> None:
+        """Have these normalised texts' columns looked up. The table must not be in use yet.
+
+        A `reader` reads texts as this scorer does, but faster.
+        """
         assert self.table.messages is not None
-        keys = np.array([self.kernel.trace(text, [])[3] for text in texts], np.uint64)
+        keys = np.array([(reader or self).kernel.trace(text, [])[3] for text in texts], np.uint64)
         order = np.argsort(keys)
         keys, labels = keys[order], columns[order].astype(np.int32)
         messages = self.table.messages._replace(example_keys=keys, example_columns=labels)
@@ -162,14 +166,3 @@ class TableScorer:
     def are_uninformative(self, tokens: list[Token]) -> bool:
         """Whether every word is known and uninformative."""
         return all(t.number >= 0 and self.table.is_uninformative[t.number] for t in tokens)
-
-
-def training_scores(
-    table: Table, tokens: NDArray[np.int32], text_starts: NDArray[np.int64]
-) -> Iterator[NDArray[np.float32]]:
-    """The scores of texts that are already numbered, a block of texts at a time."""
-    kernel = Kernel(table)
-    step = min(1024, 1 + (1 << 20) // len(table.constants))
-    for first in range(0, len(text_starts) - 1, step):
-        starts = text_starts[first : first + step + 1]
-        yield kernel.scores(tokens[starts[0] : starts[-1]])

@@ -114,7 +114,7 @@ def _content(stream: IO[bytes]) -> io.BytesIO:
 
 def _arrays(content: io.BytesIO) -> Arrays:
     try:
-        with zipfile.ZipFile(content) as archive:
+        with zipfile.ZipFile(content, metadata_encoding="utf-8") as archive:
             members = archive.infolist()
             if any(member.compress_type != zipfile.ZIP_STORED for member in members):
                 raise ModelFileError("it is a compressed archive, which an hbbp model never is")

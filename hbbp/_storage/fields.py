@@ -1,10 +1,11 @@
-"""Checked reading of a model file's fields. The kernels trust whatever passes here."""
+"""A model file's fields: compact forms, and checked reading. The kernels trust what passes."""
 
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hbbp._storage import bits
 from hbbp._storage.archive import Arrays
 
 _MAX_MAGNITUDE = 1e9  # no sum of such numbers overflows a float32
@@ -49,3 +50,27 @@ def compact(values: NDArray[Any]) -> NDArray[Any]:
     with np.errstate(over="ignore", under="ignore"):
         halves = values.astype(np.float16)
     return halves if np.array_equal(halves.astype(values.dtype), values) else values
+
+
+def with_levels(name: str, values: NDArray[np.float32]) -> Arrays:
+    """Floats as a list of the distinct ones, and the place of each in that list."""
+    levels = np.unique(values) + np.float32(0)  # -0.0 becomes 0.0, whichever the sort put first
+    width = max(len(levels) - 1, 1).bit_length()
+    codes = bits.pack_fixed(bits.codes_of(values, levels), width)
+    return {f"{name}_levels": compact(levels), f"{name}_codes": codes}
+
+
+def from_levels(
+    arrays: Arrays, name: str, length: int, low: float = -_MAX_MAGNITUDE
+) -> NDArray[np.float32]:
+    """What `with_levels` was given."""
+    levels = array(arrays, f"{name}_levels", np.float32, low=low)
+    values = bits.unpack_levels(packed(arrays, f"{name}_codes"), levels)
+    require(len(values) == length, f"{name}_codes has {len(values):,} values, not {length}")
+    return values
+
+
+def packed(arrays: Arrays, name: str) -> NDArray[np.uint8]:
+    """Bytes for a reader in `bits`, which checks them."""
+    require(arrays[name].dtype == np.uint8, f"{name} has a wrong type")
+    return arrays[name]

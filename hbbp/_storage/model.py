@@ -13,9 +13,9 @@ from hbbp._model.decision import MAX_THRESHOLD, MIN_THRESHOLD, Decision, Scaling
 from hbbp._model.hyperparameters import FORMAT_1_DIALOGUE, Dialogue
 from hbbp._model.log import Log
 from hbbp._model.state import Examples, Model
-from hbbp._storage import archive, table
+from hbbp._storage import archive, bits, table
 from hbbp._storage.archive import Arrays, File, ModelFileError
-from hbbp._storage.fields import array, compact, number, require
+from hbbp._storage.fields import array, compact, number, packed, require
 from hbbp._utils.display import shown
 from hbbp._utils.validation import (
     MAX_INTENTS,
@@ -54,7 +54,7 @@ def write_model(file: File, kind: str, model: Model, keep_examples: bool) -> Non
         "is_threshold_set": model.is_threshold_set,
     }
     if model.fingerprints is not None:
-        arrays["fingerprints"] = model.fingerprints
+        arrays["fingerprints"] = bits.pack_rising(model.fingerprints.astype(np.uint64))
     if keep_examples:
         arrays["examples"] = np.frombuffer(json.dumps(model.needed_examples()).encode(), np.uint8)
         if model.log is not None:
@@ -215,7 +215,9 @@ def _model(header: dict[str, Any], arrays: Arrays) -> Model:
     require(isinstance(outdated_goal, str | None), "outdated_goal is not text")
     examples = fingerprints = weights = log = None
     if "fingerprints" in arrays:
-        fingerprints = array(arrays, "fingerprints", np.uint32, low=0, high=2**32 - 1)
+        crcs = bits.unpack_rising(packed(arrays, "fingerprints"))
+        require(crcs.max(initial=0) < 2**32, "a fingerprint is out of range")
+        fingerprints = crcs.astype(np.uint32)
     if "examples" in arrays:
         examples = Examples(*labelled(*json.loads(arrays["examples"].tobytes())))
         require({*examples.labels, oos_label} == {*intents, oos_label}, "the examples do not fit")

@@ -1,8 +1,10 @@
 """A score table as arrays."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hbbp._features.identifiers import KINDS
 from hbbp._features.phrasing import Phrasing
@@ -19,12 +21,16 @@ from hbbp._scoring.table import (
     Messages,
     Table,
 )
+from hbbp._storage import bits
 from hbbp._storage.archive import Arrays, ModelFileError
-from hbbp._storage.fields import array, compact, number, require
+from hbbp._storage.fields import array, compact, from_levels, number, packed, require, with_levels
 from hbbp._utils.csr import CSR, indptr_of
 from hbbp._utils.display import shown
 
 _RANKER = "ranker_"
+
+_Rows = tuple[NDArray[np.uint64], NDArray[np.float32], CSR]  # keys, feature weights, coefficients
+_RowReader = Callable[[Arrays, int, int], _Rows]
 
 
 def pack(scorer: TableScorer) -> tuple[dict[str, Any], Arrays]:
@@ -44,16 +50,18 @@ def pack(scorer: TableScorer) -> tuple[dict[str, Any], Arrays]:
 
 
 def _pack(table: Table) -> tuple[dict[str, Any], Arrays]:
-    entries = {}
+    entries, coefficients = {}, table.coefficients.data
+    places = _places(table.coefficients, len(table.constants))
+    if (places[1:] < places[:-1]).any():
+        places, coefficients = np.sort(places), coefficients[np.argsort(places)]
     arrays = {
         "vocabulary": np.frombuffer(b" ".join(table.vocabulary), np.uint8),
         "is_filler": table.is_uninformative,
-        "keys": table.keys,
-        "sizes": compact(table.feature_weights),
+        "keys": bits.pack_rising(table.keys),
+        **with_levels("size", table.feature_weights),
         "unknown_sizes": table.unknown_weights,
-        "row_lengths": compact(np.diff(table.coefficients.indptr)),
-        "columns": compact(table.coefficients.indices),
-        "weights": compact(table.coefficients.data),
+        "cells": bits.pack_rising(places),
+        **with_levels("weight", coefficients),
         "constants": table.constants,
         "slopes": table.slopes,
         "intercepts": table.intercepts,
@@ -63,8 +71,17 @@ def _pack(table: Table) -> tuple[dict[str, Any], Arrays]:
     if table.messages is not None:
         fields = table.messages._asdict()
         entries["costs"] = {name: float(x) for name, x in fields.pop("costs")._asdict().items()}
-        arrays |= {name: values.ravel() for name, values in fields.items()}
+        arrays |= {name: compact(values.ravel()) for name, values in fields.items()}
     return entries, arrays
+
+
+def _places(cells: CSR, columns: int) -> NDArray[np.uint64]:
+    """Each cell's place in the matrix, counted row by row."""
+    places = np.arange(0, cells.height * columns, columns, dtype=np.int64).repeat(
+        np.diff(cells.indptr)
+    )
+    places += cells.indices
+    return places.view(np.uint64)
 
 
 def check_tokeniser(header: dict[str, Any]) -> None:
@@ -76,13 +93,13 @@ def check_tokeniser(header: dict[str, Any]) -> None:
 
 
 def unpack(header: dict[str, Any], arrays: Arrays, columns: int) -> TableScorer:
-    table = _table(arrays, columns)
+    table = _table(arrays, columns, _rows if header["format"] > 1 else _format_1_rows)
     if "costs" in header:
         table = table._replace(messages=_messages(header["costs"], arrays, table))
     if "ranker" in header:
         require(table.messages is not None, "only the default model has a ranker")
         own = {name.removeprefix(_RANKER): arrays[name] for name in arrays if _RANKER in name}
-        ranker = _table(own, columns)
+        ranker = _table(own, columns, _rows)
         messages = _messages(header["ranker"]["costs"], own, ranker)
         table = table._replace(ranker=ranker._replace(messages=messages))
     return TableScorer(table, _tokeniser(header) if header["format"] > 1 else Tokeniser(rules=1))
@@ -120,27 +137,21 @@ def _messages(fields: dict[str, Any], arrays: Arrays, table: Table) -> Messages:
     )
 
 
-def _table(arrays: Arrays, columns: int) -> Table:
+def _table(arrays: Arrays, columns: int, read_rows: _RowReader) -> Table:
     joined = array(arrays, "vocabulary", np.uint8, low=1, high=END[0] - 1).tobytes()
     vocabulary = joined.split(b" ")
     require(all(vocabulary), "the vocabulary has an empty word")
-    keys = array(arrays, "keys", np.uint64, low=1, high=2**64)
+    keys, feature_weights, coefficients = read_rows(arrays, len(vocabulary), columns)
     families = keys.astype(np.uint8) & 3
     require(((families == 1) | (families == 2)).all(), "a key is of no known family")
-    rows = len(vocabulary) + len(keys)
-    starts = indptr_of(array(arrays, "row_lengths", np.int64, rows, 0, columns))
     padding = array(arrays, "padding", np.float64, 1, low=0).item()
     require(padding == 0 or padding >= 1, "padding is out of range")
     return Table(
         vocabulary,
         keys,
-        array(arrays, "sizes", np.float32, rows, low=0),
+        feature_weights,
         array(arrays, "unknown_sizes", np.float32, 3, low=0),
-        CSR(
-            starts,
-            array(arrays, "columns", np.int32, int(starts[-1]), 0, columns - 1),
-            array(arrays, "weights", np.float32, int(starts[-1])),
-        ),
+        coefficients,
         array(arrays, "constants", np.float32, columns),
         array(arrays, "slopes", np.float32, columns),
         array(arrays, "intercepts", np.float32, columns),
@@ -148,3 +159,21 @@ def _table(arrays: Arrays, columns: int) -> Table:
         array(arrays, "is_filler", np.bool_, len(vocabulary), 0, 1),
         array(arrays, "vagueness_penalties", np.float32, 2),
     )
+
+
+def _rows(arrays: Arrays, words: int, columns: int) -> _Rows:
+    keys = bits.unpack_rising(packed(arrays, "keys"))
+    weights = from_levels(arrays, "size", words + len(keys), low=0)
+    indptr, indices = bits.unpack_cells(packed(arrays, "cells"), len(weights), columns)
+    return keys, weights, CSR(indptr, indices, from_levels(arrays, "weight", len(indices)))
+
+
+def _format_1_rows(arrays: Arrays, words: int, columns: int) -> _Rows:
+    keys = array(arrays, "keys", np.uint64, low=1, high=2**64)
+    weights = array(arrays, "sizes", np.float32, words + len(keys), low=0)
+    indptr = indptr_of(array(arrays, "row_lengths", np.int64, len(weights), 0, columns))
+    indices = array(arrays, "columns", np.int32, int(indptr[-1]), 0, columns - 1)
+    cells = CSR(indptr, indices, array(arrays, "weights", np.float32, len(indices)))
+    places = _places(cells, columns)
+    require((places[1:] > places[:-1]).all(), "the cells are out of order")
+    return keys, weights, cells

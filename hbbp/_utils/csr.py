@@ -6,13 +6,13 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from hbbp._utils.transpose import transpose
+from hbbp._utils.transpose import gather, transpose
 
 Row = tuple[NDArray[np.int32], NDArray[np.float32]]
 """The indices and data of one row."""
 
 
-def indptr_of(lengths: Sequence[int] | NDArray[np.integer]) -> NDArray[np.int64]:
+def indptr_of(lengths: Sequence[int] | NDArray[np.integer | np.bool_]) -> NDArray[np.int64]:
     """Where each of several runs of these lengths starts, and where the last one ends."""
     indptr = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, dtype=np.int64, out=indptr[1:])
@@ -27,9 +27,9 @@ class CSR(NamedTuple):
     data: NDArray[np.float32]
 
     @classmethod
-    def from_rows(cls, rows: Sequence[Row]) -> Self:
-        indices, data = zip(*rows, strict=True)
-        return cls(indptr_of(list(map(len, indices))), *map(np.concatenate, (indices, data)))
+    def from_columns(cls, columns: Sequence[Row], height: int, factor: float = 1) -> Self:
+        """Its cells are multiplied by `factor`."""
+        return cls(*transpose([(None, *column) for column in columns], height, factor))
 
     @property
     def height(self) -> int:
@@ -40,10 +40,8 @@ class CSR(NamedTuple):
         return self.indices[cells], self.data[cells]
 
     def take(self, rows: NDArray[np.integer]) -> "CSR":
-        lengths = np.diff(self.indptr)[rows]
-        indptr = indptr_of(lengths)
-        cells = np.arange(indptr[-1]) + (self.indptr[rows] - indptr[:-1]).repeat(lengths)
-        return CSR(indptr, self.indices[cells], self.data[cells])
+        indptr = indptr_of(self.indptr[1:][rows] - self.indptr[:-1][rows])
+        return CSR(indptr, *gather(self.indptr[:-1][rows], indptr, self.indices, self.data))
 
     def row_of_each_cell(self) -> NDArray[np.int32]:
         return np.repeat(np.arange(self.height, dtype=np.int32), np.diff(self.indptr))
@@ -52,4 +50,4 @@ class CSR(NamedTuple):
         return np.bincount(self.indices, self.data, width).astype(np.float64, copy=False)
 
     def transposed(self, width: int) -> "CSR":
-        return CSR(*transpose(*self, width))
+        return CSR(*transpose([self], width, 1))

@@ -1,26 +1,72 @@
-"""The one sparse operation that NumPy cannot do in linear time."""
+"""The sparse operations that NumPy does slowly."""
 
+from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int32_t, int64_t
+from libc.string cimport memcpy
+
+from hbbp._utils.prefetch cimport prefetch
 
 import numpy as np
 
+cdef enum:
+    AHEAD = 16  # cells
 
-def transpose(
-    const int64_t[::1] indptr, const int32_t[::1] indices, const float[::1] data, Py_ssize_t width
-):
-    """A counting sort of a sparse matrix's cells by column."""
+
+def transpose(list blocks, Py_ssize_t width, float factor):
+    """A counting sort by column of the cells of some blocks of rows, times `factor`.
+
+    A block is an indptr, or None for a single row, and then indices and data.
+    """
     cdef int64_t[::1] cursors = np.zeros(width + 2, np.int64)
-    cdef int32_t[::1] rows = np.empty(indices.shape[0], np.int32)
-    cdef float[::1] moved = np.empty(indices.shape[0], np.float32)
-    cdef Py_ssize_t row, k, place
-    with nogil:
+    cdef const int64_t[::1] indptr
+    cdef const int32_t[::1] indices
+    cdef const float[::1] data
+    cdef Py_ssize_t row = 0, own, last, k, place
+    for _, indices, _ in blocks:
         for k in range(indices.shape[0]):
             cursors[indices[k] + 2] += 1
-        for k in range(width):
-            cursors[k + 2] += cursors[k + 1]
-        for row in range(indptr.shape[0] - 1):
-            for k in range(indptr[row], indptr[row + 1]):
+        PyErr_CheckSignals()
+    for k in range(width):
+        cursors[k + 2] += cursors[k + 1]
+
+    cdef int32_t[::1] rows = np.empty(cursors[width + 1], np.int32)
+    cdef float[::1] moved = np.empty(cursors[width + 1], np.float32)
+    cdef int64_t[::1] whole = np.zeros(2, np.int64)
+    for starts, indices, data in blocks:
+        whole[1], last = indices.shape[0], indices.shape[0] - 1
+        if starts is None:
+            indptr = whole
+        else:
+            indptr = starts
+        for own in range(indptr.shape[0] - 1):
+            for k in range(indptr[own], indptr[own + 1]):
+                prefetch(&cursors[indices[min(k + 2 * AHEAD, last)] + 1])
+                place = cursors[indices[min(k + AHEAD, last)] + 1]
+                prefetch(&rows[place])
+                prefetch(&moved[place])
                 place = cursors[indices[k] + 1]
                 cursors[indices[k] + 1] += 1
-                rows[place], moved[place] = row, data[k]
+                rows[place], moved[place] = row, factor * data[k]
+            row += 1
+            if row % 64 == 0:
+                PyErr_CheckSignals()
     return np.asarray(cursors)[:width + 1], np.asarray(rows), np.asarray(moved)
+
+
+def gather(
+    const int64_t[::1] starts,
+    const int64_t[::1] indptr,
+    const int32_t[::1] indices,
+    const float[::1] data,
+):
+    """The indices and data of a matrix with this `indptr`, whose rows are copied from `starts`."""
+    cdef int32_t[::1] columns = np.empty(indptr[starts.shape[0]], np.int32)
+    cdef float[::1] moved = np.empty(columns.shape[0], np.float32)
+    cdef Py_ssize_t row, length
+    with nogil:
+        for row in range(starts.shape[0]):
+            length = indptr[row + 1] - indptr[row]
+            if length:
+                memcpy(&columns[indptr[row]], &indices[starts[row]], length * sizeof(int32_t))
+                memcpy(&moved[indptr[row]], &data[starts[row]], length * sizeof(float))
+    return np.asarray(columns), np.asarray(moved)

@@ -6,7 +6,7 @@ import pickle
 import numpy as np
 import pytest
 
-from hbbp._storage import archive
+from hbbp._storage import archive, bits
 
 TEMPLATES = [
     "this is zorblat quillfeather card {} vexing code {} thanks",
@@ -45,5 +45,5 @@ def test_no_order_follows_the_sentences(kind, bank, keep):
     arrays = archive.read(io.BytesIO(saved(model)))[1]
     for words in table.vocabulary, arrays["vocabulary"].tobytes().split():
         assert words.index(b"quillfeather") < words.index(b"vexing") < words.index(b"zorblat")
-    for keys in table.keys, arrays["keys"]:
+    for keys in table.keys, bits.unpack_rising(arrays["keys"]):
         assert np.array_equal(keys, np.sort(keys))

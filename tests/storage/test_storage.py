@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import hbbp
-from hbbp._storage import archive
+from hbbp._storage import archive, bits
 
 RELEASED = Path(__file__).with_name("released_models")
 
@@ -93,7 +93,7 @@ def test_a_damaged_byte_is_refused_or_changes_nothing(content):
 
 def test_an_edit_made_with_numpy_is_refused(content):
     arrays, stream = dict(np.load(io.BytesIO(content))), io.BytesIO()
-    np.savez(stream, **arrays | {"weights": arrays["weights"] * 2})
+    np.savez(stream, **arrays | {"weight_levels": arrays["weight_levels"] * 2})
     assert "altered" in refusal(stream.getvalue())
 
 
@@ -143,17 +143,22 @@ def test_a_newer_release_is_named(content, field):
 @pytest.mark.parametrize(
     "change",
     [
-        lambda _, a: a["columns"].fill(3),
-        lambda _, a: a.update(columns=-1 - a["columns"].astype(np.int8)),
-        lambda _, a: a.update(columns=a["columns"].astype(np.float32)),
-        lambda _, a: a["row_lengths"].fill(3),
-        lambda _, a: a["weights"].put(2, np.nan),
+        lambda _, a: a.update(cells=bits.pack_rising(bits.unpack_rising(a["cells"]) + 10**6)),
+        lambda _, a: a.update(cells=bits.pack_rising(bits.unpack_rising(a["cells"]) * 0)),
+        lambda _, a: a.update(cells=a["cells"][:-1]),
+        lambda _, a: a.update(cells=a["cells"].astype(np.float32)),
+        lambda _, a: a["cells"].put(6, 1),
+        lambda _, a: a["size_codes"].put(0, 57),
+        lambda _, a: a.update(weight_codes=bits.pack_fixed(np.zeros(1, np.uint32), 1)),
+        lambda _, a: a.update(weight_levels=a["weight_levels"][:-1]),
+        lambda _, a: a["weight_levels"].put(0, np.nan),
+        lambda _, a: a.update(fingerprints=bits.pack_rising(np.uint64([2**32]))),
         lambda _, a: a["slopes"].put(0, np.inf),
         lambda _, a: a["constants"].fill(1e38),
-        lambda _, a: a["sizes"].fill(-1),
+        lambda _, a: a["size_levels"].fill(-1),
         lambda _, a: a["padding"].fill(1e-300),
         lambda _, a: a.update(is_filler=a["is_filler"][1:]),
-        lambda _, a: a.update(keys=np.zeros(1, np.uint64)),
+        lambda _, a: a.update(keys=bits.pack_rising(np.zeros(1, np.uint64))),
         lambda _, a: a["vocabulary"].put(0, 255),
         lambda _, a: a.pop("intercepts"),
         lambda _, a: a.update(examples=np.frombuffer(b'[["a"], ["b"]]', np.uint8)),
@@ -169,6 +174,23 @@ def test_a_newer_release_is_named(content, field):
     ],
 )
 def test_inconsistent_contents_are_refused_despite_a_valid_checksum(content, change):
+    assert "inconsistent" in refusal(rewritten(content, change))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda _, a: a["columns"].fill(200),
+        lambda _, a: a["columns"].fill(0),
+        lambda _, a: a.update(columns=-1 - a["columns"].astype(np.int8)),
+        lambda _, a: a["row_lengths"].fill(3),
+        lambda _, a: a["weights"].put(2, np.nan),
+        lambda _, a: a["sizes"].fill(-1),
+    ],
+)
+def test_inconsistent_rows_of_format_1_are_refused(change):
+    content = (RELEASED / "format1_default.hbbp").read_bytes()
+    assert hbbp.load(io.BytesIO(rewritten(content, lambda *_: None))).classes_.size
     assert "inconsistent" in refusal(rewritten(content, change))
 
 

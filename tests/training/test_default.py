@@ -4,19 +4,18 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from conftest import corpus_of_rows, read_tsv
+from conftest import corpus_of_rows, csr_of, read_tsv
 from oracles import dense_counts
 from scipy.optimize import minimize
 from sklearn.metrics import roc_auc_score
 
 import hbbp
 from hbbp._features.features import features_of
-from hbbp._training.default import likelihood, svm
+from hbbp._training.default import likelihood, neighbours, svm
 from hbbp._training.default.fit import fit_table
 from hbbp._training.default.hard_negatives import HardNegatives
 from hbbp._training.default.hyperparameters import Hyperparameters
-from hbbp._training.default.solver import Solver, scales_of, top_other_classes
-from hbbp._utils.csr import CSR
+from hbbp._training.default.solver import Solver
 from hbbp._utils.progress import silent
 
 
@@ -49,7 +48,8 @@ def test_the_likelihood_ratio_is_the_full_bernoulli_log_ratio(problem):
 
 
 @pytest.mark.parametrize("targets", [[], [0.8, 0.8, 0.1, -0.5, -0.9, -1.5]])
-def test_the_solver_reaches_the_optimum(problem, targets):
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_the_solver_reaches_the_optimum(problem, targets, is_shared):
     corpus, features, counts = problem
     sizes = np.array([1, 0.5, 0.25], np.float32)[features.families()]
     padding, cost, intercept_size, positives = 3, 2, 0.1, int(corpus.class_sizes[0])
@@ -62,8 +62,8 @@ def test_the_solver_reaches_the_optimum(problem, targets):
         return w @ w / 2 + cost * misses @ misses, w + 2 * cost * misses @ vectors
 
     best = minimize(objective, np.zeros(vectors.shape[1]), jac=True, method="L-BFGS-B", tol=1e-12).x
-    lists = features.indptr, features.indices, sizes
-    solver = Solver(*lists, scales_of(*lists, padding), cost, intercept_size)
+    own_scales = np.float32(features.totals(sizes) + padding) ** np.float32(-0.5)
+    solver = Solver(features, sizes, sizes, own_scales, cost, intercept_size, is_shared)
     texts, duals = np.arange(len(counts), dtype=np.int32), np.zeros(len(counts), np.float32)
     for seed in range(4):
         intercept = solver.solve(texts, duals, positives, np.float32(targets), 30, seed)
@@ -72,23 +72,26 @@ def test_the_solver_reaches_the_optimum(problem, targets):
     assert margins == pytest.approx(vectors @ best - 1, abs=1e-3)
 
 
-def test_merged_weights_are_summed_and_kept_by_their_importance(problem):
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_merged_weights_are_summed_and_kept_by_their_importance(problem, is_shared):
     _, features, counts = problem
     ones = np.ones(features.width, np.float32)
-    solver = Solver(features.indptr, features.indices, ones, ones[: len(counts)], 1, 0)
+    importances = np.r_[np.float32([1, 1, 2]), ones[3:]]
+    solver = Solver(features, ones, importances, ones[: len(counts)], 1, 0, is_shared)
     solver.merge(np.int32([0, 1, 2, 3]), np.float32([0.5, 0.5, 0.5, 2]))
     solver.merge(np.int32([0, 3, 4]), np.float32([0.5, -2, -3]))
-    columns, weights = solver.take(np.r_[np.float32([1, 1, 2]), ones[3:]], 1)
+    columns, weights = solver.take(0.9)
     assert dict(zip(columns, weights, strict=True)) == {0: 1, 2: 0.5, 4: -3}
     assert not len(solver.take()[0])
 
 
-def test_hard_negatives_are_the_highest_other_columns_above_the_floor():
-    scores = np.array([[9, 1, 3, 2], [0, -5, 7, -3]], np.float32)
-    assert top_other_classes(scores, np.array([0, 2], np.int32), 2, -1).tolist() == [
-        [2, 3],
-        [0, -1],
-    ]
+def test_sharing_a_layout_changes_no_bit_of_the_table(bank, monkeypatch):
+    tables = []
+    for answer in (False, True):
+        for module in (svm, neighbours):
+            monkeypatch.setattr(module, "suits_sharing", lambda *_, answer=answer: answer)
+        tables.append(fit_table(corpus_of_rows(*bank), Hyperparameters(), 0, silent))
+    assert all(map(np.array_equal, tables[0].coefficients, tables[1].coefficients))
 
 
 def test_the_demo_bot_answers_its_held_back_queries(bot, held_back):
@@ -149,7 +152,7 @@ def test_new_hard_negatives_replace_only_those_that_are_no_support_vectors(probl
     own, is_member = svm._Problem(corpus, 0, seed=0), np.zeros(corpus.class_starts[-1], np.bool_)
 
     def offer(*texts):
-        offered = CSR.from_rows([(np.int32(texts), np.ones(len(texts), np.float32))])
+        offered = csr_of([(np.int32(texts), np.ones(len(texts), np.float32))])
         own.renew(SimpleNamespace(texts=offered), is_member)
 
     offer(20, 21, 22)

@@ -1,18 +1,18 @@
 """Which intents are neighbours, and what they learn from each other."""
 
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 from conftest import corpus_of_rows
 from oracles import dense_counts
+from scipy.sparse import csr_array
 
 import hbbp
 from hbbp._features.corpus import number_words
-from hbbp._features.extraction import select
 from hbbp._features.features import features_of
-from hbbp._scoring.kernel import Kernel
-from hbbp._training.default import neighbours
+from hbbp._training.default import neighbours, svm
 from hbbp._training.default.fit import fit_table
 from hbbp._training.default.hard_negatives import HardNegatives
 from hbbp._training.default.hyperparameters import Hyperparameters
@@ -45,32 +45,40 @@ def corpus():
 
 
 @pytest.fixture(scope="module")
-def table(corpus):
-    return fit_table(corpus, HYPER, 0, silent)
+def scoring(corpus):
+    """The features, and the table of the likelihood ratio: what the first mining is given."""
+    with patch.object(svm, "HardNegatives", wraps=HardNegatives) as mine:
+        fit_table(corpus, HYPER, 0, silent)
+    return mine.call_args_list[0].args[1:3]
 
 
 @pytest.mark.parametrize("floor", [-np.inf, 0])
-def test_confusion_sums_the_reciprocal_ranks_of_hard_negatives_both_ways(corpus, table, floor):
-    scores = Kernel(table).scores(corpus.tokens)
+def test_confusion_sums_the_reciprocal_ranks_of_hard_negatives_both_ways(corpus, scoring, floor):
+    (features, table), classes = scoring, len(corpus.class_sizes)
+    counts, (indptr, indices, data) = dense_counts(features), table.coefficients
+    scores = counts @ csr_array((data, indices, indptr), (features.width, classes))
+    scores += table.constants
+    scores = (scores / np.sqrt(counts @ table.feature_weights + table.padding)[:, None]).round(9)
     expected = np.zeros((len(corpus.class_sizes),) * 2)
     for owner, row in zip(corpus.class_of_each_text(), scores, strict=True):
         others = [j for j in np.argsort(-row, kind="stable") if j != owner and row[j] > floor]
         for rank, other in enumerate(others[:6], 1):
             expected[owner, other] += 1 / rank
     expected += expected.T
-    negatives = HardNegatives(corpus, table, 6, floor, silent)
+    negatives = HardNegatives(corpus, *scoring, 6, floor)
     assert expected.any()
-    assert np.allclose([negatives.confusion(j) for j in range(len(expected))], expected)
+    found = [np.bincount(*negatives.confusion(j), classes) for j in range(classes)]
+    assert np.allclose(found, expected)
     assert np.allclose(negatives.total_confusions(), expected.sum(axis=1))
 
 
 @pytest.fixture(scope="module")
-def fitter(corpus, table):
+def fitter(corpus, scoring):
     """A `Topics`, and the vectors that its weights apply to."""
     features = features_of(corpus.vocabulary, corpus.tokens, words_only=False)
     vectors = 0.2 * dense_counts(features)
     sizes, scales = np.ones(features.width, np.float32), np.full(len(vectors), 0.2, np.float32)
-    negatives = HardNegatives(corpus, table, 6, -np.inf, silent)
+    negatives = HardNegatives(corpus, *scoring, 6, -np.inf)
     return neighbours.Topics(corpus, features, sizes, scales, negatives, HYPER), vectors
 
 
@@ -128,16 +136,17 @@ def test_a_sample_spreads_over_long_runs_and_takes_all_of_short_ones():
 )
 def test_stems_are_the_first_three_and_four_characters(first, second, shared):
     features = features_of(*number_words([first.encode(), second.encode()]), words_only=False)
-    starts, stems = select(features.indptr, features.indices, features.is_stem)
+    _, _, starts, stems, *_ = features.with_stems_alone()
     assert starts.tolist() == [0, 2, 4]
     assert len(set(stems[:2]) & set(stems[2:])) == shared
 
 
-def test_an_intent_that_is_confused_with_all_counts_for_less(corpus, table):
+def test_an_intent_that_is_confused_with_all_counts_for_less(corpus):
     confusions = np.zeros((2, len(corpus.class_sizes)))
     confusions[:, 1:3] = [5, 4], [100, 4]  # with the first intent, and with all
     negatives = SimpleNamespace(
-        confusion=lambda _: confusions[0], total_confusions=lambda: confusions[1]
+        confusion=lambda _: (np.array([1, 2]), confusions[0, 1:3]),
+        total_confusions=lambda: confusions[1],
     )
     features = features_of(corpus.vocabulary, corpus.tokens, words_only=False)
     weights, scales = np.ones(features.width, np.float32), np.ones(len(ROWS) + 1, np.float32)

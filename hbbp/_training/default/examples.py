@@ -8,9 +8,11 @@ import numpy as np
 
 from hbbp._scoring.scorer import TableScorer
 from hbbp._training.default.hyperparameters import Hyperparameters
+from hbbp._training.default.reader import reader_of
 from hbbp._utils.validation import Label
 
-_SCORED_AT_ONCE = 4096  # Ctrl-C waits for the kernel
+SCORED_AT_ONCE = 4096  # Ctrl-C waits for the kernel
+_MAX_CHECKED_INTENTS = 1000
 
 Groups = dict[Label, list[bytes]]
 """The normalised texts of each intent and, last, of OOS."""
@@ -63,11 +65,17 @@ def _pieces(text: bytes, hyper: Hyperparameters) -> list[bytes]:
 
 
 def look_up_misses(scorer: TableScorer, certain: Groups) -> None:
-    """Make a new table give each of these texts its label, by listing those that it gets wrong."""
+    """Make a new table give each of these texts its label, by listing those that it gets wrong.
+
+    Finding those takes texts × intents, so a table of very many intents lists them all.
+    """
     texts = [text for own in certain.values() for text in own]
     truth = np.repeat(np.arange(len(certain)), list(map(len, certain.values())))
-    starts = range(0, len(texts) + 1, _SCORED_AT_ONCE)
-    blocks = (scorer.kernel.best_of_batch(texts[i : i + _SCORED_AT_ONCE]) for i in starts)
+    if len(certain) - 1 > _MAX_CHECKED_INTENTS:
+        scorer.set_examples(texts, truth, reader_of(scorer.table, scorer.tokeniser))
+        return
+    starts = range(0, len(texts) + 1, SCORED_AT_ONCE)
+    blocks = (scorer.kernel.best_of_batch(texts[i : i + SCORED_AT_ONCE]) for i in starts)
     best, scopes, _ = map(np.concatenate, zip(*blocks, strict=True))
     wrong = np.flatnonzero(np.where(scopes > 0, best, len(certain) - 1) != truth)
     scorer.set_examples([texts[row] for row in wrong], truth[wrong])

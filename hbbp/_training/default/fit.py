@@ -48,7 +48,7 @@ def fit_table(corpus: Corpus, hyper: Hyperparameters, seed: int, progress: Progr
         features.keys,
         weights,
         unknown_weights=family_weights,
-        coefficients=CSR.from_rows(ratio.coefficients).transposed(features.width),
+        coefficients=CSR.from_columns(ratio.coefficients, features.width),
         constants=constants,
         slopes=np.zeros_like(constants),
         intercepts=np.zeros_like(constants),
@@ -58,7 +58,9 @@ def fit_table(corpus: Corpus, hyper: Hyperparameters, seed: int, progress: Progr
     )
     progress(0.15)
     frequencies, rest = counts.column_sums(features.width), part(progress, 0.15, 0.98)
-    coefficients, intercepts = add_svms(corpus, features, frequencies, table, hyper, seed, rest)
+    coefficients, intercepts = add_svms(
+        corpus, features, frequencies, table, ratio.coefficients, hyper, seed, rest
+    )
     return _with_oos_score(corpus, table, ratio, coefficients, intercepts, hyper)
 
 
@@ -101,9 +103,9 @@ def _with_oos_score(
     vague = np.array([for_size(corpus, ends) for ends in ranges], np.float32)
     gain = for_size(corpus, hyper.log_odds_per_margin)
     gain /= 1 + hyper.topic_spread * float(topics[:-1].mean())
-    cells = CSR.from_rows(coefficients).transposed(len(table.feature_weights))
+    cells = CSR.from_columns(coefficients, len(table.feature_weights), gain)
     return table._replace(
-        coefficients=cells._replace(data=rounded(gain * cells.data)),
+        coefficients=cells,
         constants=gain * constants,
         slopes=gain * slopes,
         intercepts=gain * intercepts,

@@ -4,11 +4,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hbbp._features.corpus import Corpus
-from hbbp._scoring.scorer import training_scores
+from hbbp._features.features import Features
 from hbbp._scoring.table import Table
-from hbbp._training.default.solver import top_other_classes
+from hbbp._training.default.mining import top_other_classes
 from hbbp._utils.csr import CSR, indptr_of
-from hbbp._utils.progress import Progress
+
+_MAX_EXACT_CLASSES, _MAX_EXACT_CELLS = 1024, 1 << 26  # the cells are words × classes
+_STRONGEST_CELLS = 64
+
+
+def row_limit(table: Table) -> int:
+    """How many of a feature's coefficients fitting ranks the classes by: all, unless very many."""
+    classes = len(table.constants)
+    is_exact = classes <= _MAX_EXACT_CLASSES and classes * len(table.vocabulary) <= _MAX_EXACT_CELLS
+    return classes if is_exact else _STRONGEST_CELLS
+
+
+def scales_of(features: Features, table: Table) -> NDArray[np.float32]:
+    """1 / √(total + padding) of each text."""
+    return (1 / np.sqrt(features.totals(table.feature_weights) + table.padding)).astype(np.float32)
 
 
 class HardNegatives:
@@ -20,15 +34,13 @@ class HardNegatives:
     """
 
     def __init__(
-        self, corpus: Corpus, table: Table, count: int, floor: float, progress: Progress
+        self, corpus: Corpus, features: Features, table: Table, count: int, floor: float
     ) -> None:
-        self.classes, blocks, done = corpus.class_of_each_text(), [], 0
-        for scores in training_scores(table, corpus.tokens, corpus.text_starts()):
-            own = self.classes[done : done + len(scores)]
-            blocks.append(top_other_classes(scores, own, count, floor))
-            done += len(scores)
-            progress(done / len(self.classes))
-        others = np.concatenate(blocks)
+        """`table` has a row for each of the features, and no slopes."""
+        self.classes = corpus.class_of_each_text()
+        texts = features, scales_of(features, table), self.classes
+        scores = table.coefficients, table.constants, table.intercepts
+        others = top_other_classes(*texts, *scores, count, floor, row_limit(table))
         is_filled = others >= 0
         ranks = np.broadcast_to(np.arange(1, count + 1, dtype=np.float32), others.shape)
         by_text = CSR(
@@ -37,11 +49,11 @@ class HardNegatives:
         self.texts = by_text.transposed(len(corpus.class_sizes))
         self._by_own_class = by_text._replace(indptr=by_text.indptr[corpus.class_starts])
 
-    def confusion(self, number: int) -> NDArray[np.number]:
-        """For each class, its reciprocal ranks on this one's texts plus this one's on its own."""
+    def confusion(self, number: int) -> tuple[NDArray[np.intp], NDArray[np.number]]:
+        """Other classes, each with its reciprocal ranks on this one's texts plus the reverse."""
         (others, theirs), (texts, own) = self._by_own_class.row(number), self.texts.row(number)
-        classes = np.append(others, self.classes[texts])
-        return np.bincount(classes, np.append(theirs, own), self.texts.height)
+        classes, places = np.unique(np.append(others, self.classes[texts]), return_inverse=True)
+        return classes.astype(np.intp), np.bincount(places, np.append(theirs, own))
 
     def total_confusions(self) -> NDArray[np.float64]:
         """The sum of each class's `confusion`."""

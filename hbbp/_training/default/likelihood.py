@@ -35,7 +35,7 @@ def count(
     A query lacks nearly all the features of a pasted document, so one of those would count against
     its intent on every query. The SVM, which scales each text, still learns from it.
     """
-    lengths = np.split(np.diff(features.indptr), corpus.class_starts[1:-1])
+    lengths = np.split(features.lengths(), corpus.class_starts[1:-1])
     factor, slack = hyper.outlier_length_factor, hyper.outlier_length_slack
     is_usual = [own <= factor * _lower_median(own) + slack for own in lengths]
     counts = features.counts(corpus.class_starts, np.concatenate(is_usual))

@@ -30,8 +30,11 @@ from hbbp._scoring.table import (
     Messages,
     Table,
 )
+from hbbp._training.default.examples import SCORED_AT_ONCE
 from hbbp._training.default.fit import for_size
+from hbbp._training.default.hard_negatives import row_limit
 from hbbp._training.default.hyperparameters import Hyperparameters
+from hbbp._training.default.mining import strongest
 from hbbp._utils.csr import CSR
 
 _BARE_NUMBER_COST = 30.0  # more than any lead
@@ -131,7 +134,11 @@ def _words_alone(table: Table) -> tuple[NDArray[np.uint16], NDArray[np.uint16]]:
     """Each word's best intent as a text by itself, and any lead that it has, in 256ths."""
     tokens = np.full((len(table.vocabulary), 2), -1, np.int32)
     tokens[:, 0] = np.arange(len(tokens))
-    best, leads, _ = Kernel(table).best_of_batch(tokens.ravel())
+    cells = strongest(table.coefficients, len(table.constants), row_limit(table))
+    kernel = Kernel(table._replace(coefficients=cells))
+    blocks = np.split(tokens, range(SCORED_AT_ONCE, len(tokens), SCORED_AT_ONCE))
+    found = [kernel.best_of_batch(block.ravel()) for block in blocks]
+    best, leads, _ = map(np.concatenate, zip(*found, strict=True))
     return best.astype(np.uint16), (256 * leads.clip(0, 255)).astype(np.uint16)
 
 

@@ -18,6 +18,7 @@ from hbbp._training.default.hyperparameters import Hyperparameters, Range
 from hbbp._training.default.lookalikes import with_lookalikes
 from hbbp._training.default.messages import with_messages
 from hbbp._training.default.names import with_names
+from hbbp._training.default.quantisation import quantised
 from hbbp._training.default.unlabelled import Opinion, new_texts, self_train
 from hbbp._utils.progress import Progress, parts
 from hbbp._utils.validation import Label
@@ -56,15 +57,14 @@ def fit_model(
         progress, 1 + 20 * bool(teacher), 20 * bool(teacher and log), 8 * bool(log), 3 * bool(log)
     )
 
-    def fit_and_teach(groups: Groups, progress: Progress) -> tuple[TableScorer, Corpus]:
+    def fit_and_teach(groups: Groups, progress: Progress) -> tuple[Table, Corpus]:
         fitting, teaching = parts(progress, 1, 20 * bool(teacher))
-        scorer, corpus = fit_scorer(groups, tokeniser, hyper, seed, fitting)
-        taught = teacher.teach(scorer.table, corpus, teaching) if teacher else scorer.table
-        if taught is not scorer.table:
-            scorer = TableScorer(taught, tokeniser)
-        return with_lookalikes(scorer), corpus
+        table, corpus = _fit(groups, hyper, seed, fitting)
+        table = teacher.teach(table, corpus, teaching) if teacher else table
+        return with_lookalikes(quantised(table), tokeniser), corpus
 
-    scorer, corpus = fit_and_teach(named, fitting)
+    table, corpus = fit_and_teach(named, fitting)
+    scorer = TableScorer(table, tokeniser)
     guessed: Groups = {intent: [] for intent in corpus.intents}
     settings: dict[str, Any] = {"seed": seed}
     if log is not None:
@@ -81,7 +81,7 @@ def fit_model(
         )
         if len(guesses.rows):  # The ranker must know every word that can get a query accepted.
             ranker, _ = fit_and_teach(guesses.added(named, texts), ranking)
-            scorer = TableScorer(scorer.table._replace(ranker=ranker.table), tokeniser)
+            scorer = TableScorer(table._replace(ranker=ranker), tokeniser)
         guessed = guesses.added(guessed, texts)
         settings["log"] = LogUse(log.rows, len(texts), len(guesses.rows))._asdict()
     look_up_misses(scorer, certain)
@@ -92,10 +92,16 @@ def fit_model(
 def fit_scorer(
     groups: Groups, tokeniser: Tokeniser, hyper: Hyperparameters, seed: int, progress: Progress
 ) -> tuple[TableScorer, Corpus]:
+    table, corpus = _fit(groups, hyper, seed, progress)
+    return TableScorer(table, tokeniser), corpus
+
+
+def _fit(
+    groups: Groups, hyper: Hyperparameters, seed: int, progress: Progress
+) -> tuple[Table, Corpus]:
     groups, documents = in_pieces(groups, hyper)
     corpus, hyper = corpus_of(groups), _for_documents(hyper, documents)
-    table = with_messages(fit_table(corpus, hyper, seed, progress), corpus, hyper)
-    return TableScorer(table, tokeniser), corpus
+    return with_messages(fit_table(corpus, hyper, seed, progress), corpus, hyper), corpus
 
 
 def _for_documents(hyper: Hyperparameters, share: float) -> Hyperparameters:

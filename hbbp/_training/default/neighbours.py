@@ -9,11 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hbbp._features.corpus import Corpus
-from hbbp._features.extraction import select
 from hbbp._features.features import Features
 from hbbp._training.default.hard_negatives import HardNegatives
 from hbbp._training.default.hyperparameters import Hyperparameters
-from hbbp._training.default.solver import Solver
+from hbbp._training.default.solver import Solver, suits_sharing
 from hbbp._utils.csr import Row, indptr_of
 
 
@@ -45,11 +44,13 @@ class Topics:
         factors = factors[features.families()]
         factors[features.is_stem] = hyper.topic_stem_factor
         self._solver = Solver(
-            *select(features.indptr, features.indices, factors > 0),
+            features.with_stems_alone(),
             feature_weights * factors,
+            np.ones_like(factors),
             scales,
             hyper.topic_cost,
             hyper.topic_intercept_weight,
+            suits_sharing(features, len(corpus.class_sizes)),
         )
         self._class_starts, self._negatives, self._hyper = corpus.class_starts, negatives, hyper
         self._weights, count = topic_weights(corpus, hyper), _neighbour_count(corpus, hyper)
@@ -58,10 +59,10 @@ class Topics:
 
     def neighbours_of(self, number: int) -> NDArray[np.intp]:
         """Nearest first. An intent that is confused with all the others counts for less."""
-        confusion = self._negatives.confusion(number)[:-1]
-        confused = np.flatnonzero(confusion)
-        closeness = confusion[confused] / self._hubness[confused]
-        return confused[np.argsort(-closeness, kind="stable")[: len(self._targets)]]
+        confused, confusion = self._negatives.confusion(number)
+        order = np.argsort(-confusion / self._hubness[confused], kind="stable")
+        nearest = confused[order[: len(self._targets) + 1]]
+        return nearest.compress(nearest != len(self._hubness) - 1)[: len(self._targets)]  # not OOS
 
     def fit(self, number: int, seed: int) -> tuple[Row, float]:
         """Coefficients and an intercept, which give about 0 to a text of another topic."""

@@ -1,24 +1,19 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from hbbp._features.features import Features
 from hbbp._utils.csr import Row
-
-def scales_of(
-    indptr: NDArray[np.int64],
-    indices: NDArray[np.int32],
-    weights: NDArray[np.float32],
-    padding: float,
-) -> NDArray[np.float32]: ...
 
 class Solver:
     def __init__(
         self,
-        indptr: NDArray[np.int64],
-        indices: NDArray[np.int32],
+        features: Features,
         weights: NDArray[np.float32],
+        importances: NDArray[np.float32],
         scales: NDArray[np.float32],
         cost: float,
         intercept_weight: float,
+        is_shared: bool,
     ) -> None: ...
     def solve(
         self,
@@ -30,8 +25,6 @@ class Solver:
         state: int,
     ) -> float: ...
     def merge(self, indices: NDArray[np.int32], coefficients: NDArray[np.float32]) -> None: ...
-    def take(self, importances: NDArray[np.float32] | None = None, cutoff: float = 0) -> Row: ...
+    def take(self, cutoff: float = 0) -> Row: ...
 
-def top_other_classes(
-    scores: NDArray[np.float32], classes: NDArray[np.int32], count: int, floor: float
-) -> NDArray[np.int32]: ...
+def suits_sharing(features: Features, classes: int) -> bool: ...

@@ -5,111 +5,213 @@ multiplied by √weight, as the score table wants them. The intercept starts at 
 nothing in favour of an intent is already a correct negative, and a lone intent needs no others.
 """
 
+cimport cython
 from cpython.exc cimport PyErr_CheckSignals
-from libc.math cimport fabs, sqrt
+from libc.math cimport INFINITY, fabs
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.string cimport memcpy
 
 from hbbp._utils.prefetch cimport prefetch
 from hbbp._utils.random cimport random_bits
 
 import numpy as np
 
-cdef double SHRINKING = 0.1  # a text this far on the right side is left out of later epochs
+cdef enum:
+    BLOCK = 8  # a text's features are padded to a multiple, so loops have no remainder
+    COPIED = 32  # subwords at a time, however many a word has, which spares a branch
+    AHEAD = 4  # texts that are fetched before their turn
+    FEATURES_AHEAD = 48
+
+cdef float SHRINKING = 0.1  # a text this far on the right side is left out of later epochs
+
+cdef struct Feature:
+    int64_t ticket  # its slot plus the solver's `base`, so none has to be cleared
+    float weight, importance
+
+cdef struct Slot:
+    float coefficient, weight
+
+cdef struct Example:
+    int32_t* slots  # of its features, and then at least one of padding
+    float scale, flatness  # 1 / the squared length of its vector
+    int32_t place, count  # in the caller's list; of slots
 
 
-def scales_of(
-    const int64_t[::1] indptr, const int32_t[::1] indices, const float[::1] weights, double padding
-):
-    """1 / √(total + padding) of each text."""
-    cdef float[::1] scales = np.empty(indptr.shape[0] - 1, np.float32)
-    cdef Py_ssize_t text, k
-    cdef double total
-    with nogil:
-        for text in range(scales.shape[0]):
-            total = padding
-            for k in range(indptr[text], indptr[text + 1]):
-                total += weights[indices[k]]
-            scales[text] = 1 / sqrt(total)
-    return np.asarray(scales)
+cdef inline float dot(const Slot* table, const int32_t* own) noexcept nogil:
+    """It runs up to the padding. GCC would vectorise a counted loop, which is slower."""
+    cdef float a = 0, b = 0, c = 0, d = 0  # four sums hide the latency of an addition
+    while True:
+        a += table[own[0]].coefficient + table[own[4]].coefficient
+        b += table[own[1]].coefficient + table[own[5]].coefficient
+        c += table[own[2]].coefficient + table[own[6]].coefficient
+        d += table[own[3]].coefficient + table[own[7]].coefficient
+        if own[BLOCK - 1] < BLOCK:
+            return a + b + (c + d)
+        own += BLOCK
 
 
+cdef inline void add(Slot* table, const int32_t* own, float step) noexcept nogil:
+    cdef Py_ssize_t k
+    while True:
+        for k in range(BLOCK):
+            table[own[k]].coefficient += step * table[own[k]].weight
+        if own[BLOCK - 1] < BLOCK:
+            return
+        own += BLOCK
+
+
+@cython.final
 cdef class Solver:
-    """Holds the texts, and scratch space that is all zeros between calls."""
+    """Solves one class after another.
 
-    cdef const int64_t[::1] indptr
-    cdef const int32_t[::1] indices
-    cdef const float[::1] weights
+    A class's texts have few of the corpus's features. Those are given slots side by side, so that
+    the epochs run in the cache however large the corpus is. The first `BLOCK` slots are padding.
+    With `is_shared`, which is faster on a small corpus, all classes use one layout of every text.
+    """
+
+    cdef const int64_t[::1] indptr, subword_indptr, lengths
+    cdef const int32_t[::1] indices, subwords
     cdef const float[::1] scales
-    cdef float[::1] curvatures  # the squared length of each text's vector
-    cdef float[::1] coefficients
-    cdef uint8_t[::1] is_touched
-    cdef int32_t[::1] touched
-    cdef Py_ssize_t touched_count
-    cdef double diagonal, intercept_weight
+    cdef float[::1] flatness
+    cdef float diagonal, intercept_weight
+    cdef list owned
+    cdef Feature* features  # and then those of the padding
+    cdef Slot* table
+    cdef int32_t[::1] feature_of, spelt  # of each slot; the texts of the class
+    cdef Example* shared  # of every text, or NULL
+    cdef float[::1] importance_of
+    cdef Py_ssize_t width, slots
+    cdef int64_t base
 
-    def __init__(self, indptr, indices, weights, scales, double cost, double intercept_weight):
-        cdef Py_ssize_t text, k
-        self.indptr, self.indices, self.weights, self.scales = indptr, indices, weights, scales
-        self.diagonal, self.intercept_weight = 0.5 / cost, intercept_weight
-        self.curvatures = np.empty(len(indptr) - 1, np.float32)
-        self.coefficients = np.zeros(len(weights), np.float32)
-        self.is_touched = np.zeros(len(weights), np.uint8)
-        self.touched = np.empty(len(weights) + 1, np.int32)
+    def __init__(
+        self,
+        features,
+        weights,
+        importances,
+        scales,
+        double cost,
+        double intercept_weight,
+        bint is_shared,
+    ):
+        cdef const float[::1] own_weights = weights, own_importances = importances
+        cdef Py_ssize_t width = len(weights), k
+        self.indptr, self.indices = features.indptr, features.indices
+        self.subword_indptr, self.lengths = features.subword_indptr, features.lengths()
+        self.subwords = np.append(features.subwords, np.zeros(COPIED, np.int32))
+        self.scales, self.diagonal, self.intercept_weight = scales, 0.5 / cost, intercept_weight
+        self.owned, self.width, self.base = [], width, 0
+        self.features = <Feature*>self.zeros((width + BLOCK) * sizeof(Feature))
+        self.table = <Slot*>self.zeros((width + BLOCK) * sizeof(Slot))
+        self.feature_of = np.empty(width + BLOCK + 1, np.int32)
+        self.importance_of = np.empty(width + BLOCK, np.float32)
+        self.spelt = np.empty(np.max(self.lengths) + BLOCK + COPIED, np.int32)
+        for k in range(width):
+            self.features[k] = Feature(0, own_weights[k], own_importances[k])
+        self.measure()
+        self.clear()
+        if is_shared:
+            self.shared = <Example*>self.zeros(len(scales) * sizeof(Example))
+            self.lay_out(np.arange(len(scales), dtype=np.int32), self.shared)
+
+    cdef void* zeros(self, Py_ssize_t size) except NULL:
+        self.owned.append(array := np.zeros(size, np.uint8))
+        cdef uint8_t[::1] memory = array
+        return &memory[0]
+
+    cdef measure(self):
+        """Two words can share a subword, so each feature is counted, in its ticket."""
+        self.flatness = np.empty(self.scales.shape[0], np.float32)
+        cdef int32_t* own = &self.spelt[0]
+        cdef Feature* features = self.features
+        cdef Py_ssize_t text, count, k
+        cdef float square
         with nogil:
             for text in range(self.scales.shape[0]):
-                # Two words can share a subword, so the length is measured, not derived.
-                self.add(text, 1)
-                self.curvatures[text] = self.dot(text) + intercept_weight + self.diagonal
-                for k in range(self.indptr[text], self.indptr[text + 1]):
-                    self.coefficients[self.indices[k]] = 0
+                count, square = self.spell(text, own), 0
+                for k in range(count):
+                    square += features[own[k]].weight * (2 * features[own[k]].ticket + 1)
+                    features[own[k]].ticket += 1
+                for k in range(count):
+                    features[own[k]].ticket = 0
+                square *= self.scales[text] * self.scales[text]
+                self.flatness[text] = 1 / (square + self.intercept_weight + self.diagonal)
                 if text & 0xFFFF == 0:
                     with gil:
                         PyErr_CheckSignals()
 
-    cdef inline void fetch(self, Py_ssize_t soon, Py_ssize_t later) noexcept nogil:
-        """Start loading what the next texts need: on a large corpus, that wait dominates."""
-        cdef Py_ssize_t line
-        for line in range((self.indptr[soon + 1] - self.indptr[soon]) // 16 + 1):
-            prefetch(&self.indices[self.indptr[soon]] + 16 * line)
-        prefetch(&self.indptr[later])
-        prefetch(&self.scales[later])
-        prefetch(&self.curvatures[later])
-
-    cdef inline double dot(self, Py_ssize_t text) noexcept nogil:
-        cdef const float* coefficients = &self.coefficients[0]
-        cdef const int32_t* feature = &self.indices[0] + self.indptr[text]
-        cdef const int32_t* end = &self.indices[0] + self.indptr[text + 1]
-        cdef float a = 0, b = 0, c = 0, d = 0  # four sums hide the latency of an addition
-        while end - feature >= 4:
-            a += coefficients[feature[0]]
-            b += coefficients[feature[1]]
-            c += coefficients[feature[2]]
-            d += coefficients[feature[3]]
-            feature += 4
-        while feature < end:
-            a += coefficients[feature[0]]
-            feature += 1
-        return (a + b + (c + d)) * self.scales[text]
-
-    cdef inline void add(self, Py_ssize_t text, double amount) noexcept nogil:
-        cdef float* coefficients = &self.coefficients[0]
-        cdef const float* weights = &self.weights[0]
-        cdef const int32_t* indices = &self.indices[0]
-        cdef float step = amount * self.scales[text]
+    cdef void clear(self) noexcept nogil:
         cdef Py_ssize_t k
-        for k in range(self.indptr[text], self.indptr[text + 1]):
-            coefficients[indices[k]] += step * weights[indices[k]]
+        self.base, self.slots = self.base + self.slots + 1, BLOCK
+        for k in range(BLOCK):
+            self.features[self.width + k].ticket = self.base + k
 
-    cdef inline void touch(self, const int32_t* indices, Py_ssize_t count) noexcept nogil:
-        cdef int32_t* touched = &self.touched[0]
-        cdef uint8_t* is_touched = &self.is_touched[0]
-        cdef Py_ssize_t filled = self.touched_count, k
+    cdef inline Py_ssize_t spell(self, Py_ssize_t text, int32_t* own) noexcept nogil:
+        """Write all of a text's features, padded, and count them."""
+        cdef const int64_t* starts = &self.subword_indptr[0]
+        cdef const int32_t* subwords = &self.subwords[0]
+        cdef const int32_t* indices = &self.indices[0]
+        cdef Py_ssize_t words = self.subword_indptr.shape[0] - 1, count = 0, length, k
+        cdef int32_t feature
+        for k in range(self.indptr[text], self.indptr[text + 1]):
+            feature = own[count] = indices[k]
+            count += 1
+            if feature < words:
+                length = starts[feature + 1] - starts[feature]
+                memcpy(own + count, subwords + starts[feature], COPIED * sizeof(int32_t))
+                if length > COPIED:
+                    memcpy(own + count, subwords + starts[feature], length * sizeof(int32_t))
+                count += length
+        for k in range(BLOCK):
+            own[count + k] = self.width + k
+        return (count // BLOCK + 1) * BLOCK
+
+    cdef void give_slots(self, int32_t* listed, Py_ssize_t count) noexcept nogil:
+        """Replace features by their slots, which start with a coefficient of 0."""
+        cdef Feature* features = self.features
+        cdef int32_t* feature_of = &self.feature_of[0]
+        cdef int64_t base = self.base, slots = self.slots, slot, is_new
+        cdef Py_ssize_t k
         cdef int32_t feature
         for k in range(count):
-            feature = touched[filled] = indices[k]
-            filled += not is_touched[feature]
-            is_touched[feature] = True
-        self.touched_count = filled
+            prefetch(features + listed[min(k + FEATURES_AHEAD, count - 1)])
+            feature = feature_of[slots] = listed[k]
+            slot = features[feature].ticket - base
+            is_new = slot < 0
+            slot += (slots - slot) & -is_new
+            features[feature].ticket, listed[k] = base + slot, slot
+            slots += is_new
+        for k in range(self.slots, slots):
+            self.table[k] = Slot(0, features[feature_of[k]].weight)
+            self.importance_of[k] = features[feature_of[k]].importance
+        self.slots = slots
+
+    cdef lay_out(self, const int32_t[::1] texts, Example* examples):
+        cdef Py_ssize_t room = COPIED, last = texts.shape[0] - 1, done = 0, filled = 0, i, text
+        for i in range(last + 1):
+            room += self.lengths[texts[i]] + BLOCK
+        if room > self.spelt.shape[0]:
+            self.spelt = np.empty(room + room // 2, np.int32)
+        cdef int32_t* spelt = &self.spelt[0]
+        with nogil:
+            for i in range(last + 1):
+                text = texts[min(i + 2 * AHEAD, last)]
+                prefetch(&self.indptr[text])
+                prefetch(&self.scales[text])
+                prefetch(&self.flatness[text])
+                prefetch(&self.indices[self.indptr[texts[min(i + AHEAD, last)]]])
+                prefetch(&self.indices[self.indptr[texts[min(i + AHEAD, last)] + 1] - 1])
+                text = texts[i]
+                examples[i] = Example(
+                    spelt + filled, self.scales[text], self.flatness[text], i,
+                    self.spell(text, spelt + filled),
+                )
+                filled += examples[i].count
+                if filled > done + 4096 or i == last:  # while they are in the cache
+                    self.give_slots(spelt + done, filled - done)
+                    done = filled
+                if i & 0xFFFF == 0xFFFF:
+                    with gil:
+                        PyErr_CheckSignals()
 
     def solve(
         self,
@@ -125,106 +227,88 @@ cdef class Solver:
         A positive should score at least 1, a negative at most -1, and the others just their target.
         Returns the intercept. The coefficients stay behind for `take`.
         """
-        cdef int32_t[::1] order = np.arange(texts.shape[0], dtype=np.int32)
         cdef Py_ssize_t first_negative = positives + targets.shape[0]
-        cdef Py_ssize_t active = texts.shape[0], kept, place, other, i, text
-        cdef double intercept = -1, sign, gradient, step
-        cdef float target
+        cdef Py_ssize_t active = texts.shape[0], kept, place, other, i, line
+        cdef uint8_t[::1] memory = np.zeros((active + AHEAD) * sizeof(Example), np.uint8)
+        cdef Example* order = <Example*>&memory[0]
+        cdef Slot* table = self.table
+        cdef Example example
+        cdef float intercept = -1, sign, gradient, step, target, lowest
         cdef bint is_soft
-        cdef uint8_t[::1] was_used = np.zeros(texts.shape[0], np.uint8)
+        if self.shared == NULL:
+            self.lay_out(texts, order)
+        else:
+            for i in range(active):
+                order[i] = self.shared[texts[i]]
+                order[i].place = i
         with nogil:
             for i in range(active):
                 if duals[i] != 0:
                     step = duals[i] if i < first_negative else -duals[i]
-                    self.add(texts[i], step)
+                    add(table, order[i].slots, step * order[i].scale)
                     intercept += step * self.intercept_weight
-                    was_used[i] = True
             for _ in range(epochs):
                 for place in range(active):
                     other = place + ((random_bits(&state) >> 32) * (active - place) >> 32)
                     order[place], order[other] = order[other], order[place]
                 kept = 0
                 for place in range(active):
-                    self.fetch(
-                        texts[order[min(place + 2, active - 1)]],
-                        texts[order[min(place + 4, active - 1)]],
-                    )
-                    i = order[place]
-                    sign = 1 if i < first_negative else -1
+                    # In a large class, the wait for a text's slots would dominate.
+                    for line in range(3):
+                        prefetch(order[place + AHEAD].slots + 16 * line)
+                    if order[place + AHEAD].count > 64:
+                        for line in range(3, 10):
+                            prefetch(order[place + AHEAD].slots + 16 * line)
+                    example = order[place]
+                    i = example.place
+                    sign = 1 - 2 * (i >= first_negative)
                     is_soft = positives <= i < first_negative
-                    gradient = sign * (self.dot(texts[i]) + intercept)
                     target = targets[i - positives] if is_soft else 1
+                    lowest = -INFINITY if is_soft else -duals[i]
+                    gradient = sign * (dot(table, example.slots) * example.scale + intercept)
                     gradient += self.diagonal * duals[i] - target
-                    if duals[i] == 0 and gradient > SHRINKING and i >= first_negative:
-                        continue
-                    order[kept] = i
-                    kept += 1
-                    step = -gradient / self.curvatures[texts[i]]
-                    if not is_soft:
-                        step = max(step, -duals[i])
+                    order[kept] = example
+                    kept += (duals[i] != 0) | (gradient <= SHRINKING) | (i < first_negative)
+                    step = max(-gradient * example.flatness, lowest)
                     if step != 0:
                         duals[i] += step
-                        self.add(texts[i], sign * step)
+                        add(table, example.slots, sign * step * example.scale)
                         intercept += sign * step * self.intercept_weight
-                        was_used[i] = True
+                    if place & 0xFFFF == 0xFFFF:
+                        with gil:
+                            PyErr_CheckSignals()
                 active = kept
-                if active > 10_000:
-                    with gil:
-                        PyErr_CheckSignals()
-            for i in range(texts.shape[0]):
-                if was_used[i]:
-                    text = texts[i]
-                    self.touch(
-                        &self.indices[self.indptr[text]], self.indptr[text + 1] - self.indptr[text]
-                    )
         return intercept
 
-    def merge(self, const int32_t[::1] indices, const float[::1] coefficients):
+    def merge(self, indices, const float[::1] coefficients):
         """Add coefficients to the solved ones."""
+        cdef int32_t[::1] slots = indices.copy()
         cdef Py_ssize_t k
-        for k in range(indices.shape[0]):
-            self.touch(&indices[k], 1)
-            self.coefficients[indices[k]] += coefficients[k]
+        if slots.shape[0]:
+            self.give_slots(&slots[0], slots.shape[0])
+        for k in range(slots.shape[0]):
+            self.table[slots[k]].coefficient += coefficients[k]
 
-    def take(self, const float[::1] importances=None, float cutoff=0):
-        """Hand over the coefficients whose magnitude times importance reaches `cutoff`."""
+    def take(self, float cutoff=0):
+        """Hand over the coefficients whose magnitude times importance is above `cutoff`."""
+        indices, coefficients = np.empty(self.slots, np.int32), np.empty(self.slots, np.float32)
+        cdef int32_t[::1] kept = indices
+        cdef float[::1] values = coefficients
+        cdef const int32_t* feature_of = &self.feature_of[0]
+        cdef const float* importance_of = &self.importance_of[0]
+        cdef Slot* table = self.table
         cdef Py_ssize_t filled = 0, k
-        cdef int32_t feature
         cdef float value
-        cdef int32_t[::1] kept = np.empty(self.touched_count, np.int32)
-        cdef float[::1] values = np.empty(self.touched_count, np.float32)
-        with nogil:
-            for k in range(self.touched_count):
-                feature = kept[filled] = self.touched[k]
-                value = values[filled] = self.coefficients[feature]
-                filled += importances is None or fabs(value) * importances[feature] >= cutoff
-                self.coefficients[feature], self.is_touched[feature] = 0, False
-            self.touched_count = 0
-        return np.array(kept[:filled]), np.array(values[:filled])
+        for k in range(BLOCK, self.slots):
+            value, table[k].coefficient = table[k].coefficient, 0
+            kept[filled], values[filled] = feature_of[k], value
+            filled += fabs(value) * importance_of[k] > cutoff
+        if self.shared == NULL:
+            self.clear()
+        return indices[:filled].copy(), coefficients[:filled].copy()
 
 
-def top_other_classes(
-    const float[:, ::1] scores, const int32_t[::1] classes, Py_ssize_t count, float floor
-):
-    """For each text, the `count` columns that score highest above `floor`, other than its own.
-
-    Returns texts × `count` columns, -1 where there are fewer.
-    """
-    cdef int32_t[:, ::1] columns = np.full((scores.shape[0], count), -1, np.int32)
-    cdef float[::1] heights = np.empty(count, np.float32)
-    cdef Py_ssize_t text, column, k
-    cdef float score, lowest
-    with nogil:
-        for text in range(scores.shape[0]):
-            heights[:] = floor
-            lowest = floor
-            for column in range(scores.shape[1]):
-                score = scores[text, column]
-                if score > lowest and column != classes[text]:
-                    k = count - 1
-                    while k > 0 and heights[k - 1] < score:
-                        heights[k], columns[text, k] = heights[k - 1], columns[text, k - 1]
-                        k -= 1
-                    heights[k], columns[text, k] = score, column
-                    lowest = heights[count - 1]
-    return np.asarray(columns)
+def suits_sharing(features, Py_ssize_t classes):
+    """Whether the corpus fits the cache, and each class can afford a pass over every feature."""
+    total = features.lengths().sum()
+    return bool(total <= 1 << 23 and classes * features.width <= 20 * total)

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from hbbp._features.corpus import Corpus
 from hbbp._features.features import Features
 from hbbp._scoring.table import Table
-from hbbp._training.default.hard_negatives import HardNegatives
+from hbbp._training.default.hard_negatives import HardNegatives, scales_of
 from hbbp._training.default.hyperparameters import Hyperparameters
 from hbbp._training.default.neighbours import Topics
-from hbbp._training.default.solver import Solver, scales_of
+from hbbp._training.default.solver import Solver, suits_sharing
 from hbbp._utils.csr import CSR, Row
-from hbbp._utils.progress import Progress, part
+from hbbp._utils.progress import Progress
 
 _NO_SOFT_TARGETS = np.zeros(0, np.float32)
 
@@ -25,51 +25,52 @@ def add_svms(
     features: Features,
     frequencies: NDArray[np.float64],
     table: Table,
+    likelihood: list[Row],
     hyper: Hyperparameters,
     seed: int,
     progress: Progress,
 ) -> tuple[list[Row], NDArray[np.float32]]:
     """Each class's coefficients in `table` plus its SVM's and its topic's, and the intercepts.
 
-    `frequencies` is each feature's document frequency.
+    `frequencies` is each feature's document frequency, and `likelihood` is the table's columns.
     """
-    texts = features.indptr, features.indices, table.feature_weights
-    scales = scales_of(*texts, table.padding)
-    solver = Solver(*texts, scales, hyper.cost, hyper.intercept_weight)
+    weights, scales = table.feature_weights, scales_of(features, table)
     classes, count = len(corpus.class_sizes), hyper.hard_negatives
     problems = [_Problem(corpus, number, seed) for number in range(classes)]
     is_member = np.zeros(corpus.class_starts[-1], np.bool_)
     # Pruning keeps memory in step with the data. A coefficient matters more on a frequent
     # feature, and in a class that has few examples.
-    importances = (np.maximum(frequencies, 1) ** 0.25 / np.sqrt(table.feature_weights)).astype(
-        np.float32
-    )
+    importances = (np.maximum(frequencies, 1) ** 0.25 / np.sqrt(weights)).astype(np.float32)
     cutoffs = np.minimum(corpus.class_sizes, hyper.pruning_max_examples) ** 0.25
     cutoffs *= hyper.pruning_threshold
+    is_shared = suits_sharing(features, classes)
+    solver = Solver(
+        features, weights, importances, scales, hyper.cost, hyper.intercept_weight, is_shared
+    )
 
-    negatives = HardNegatives(corpus, table, count, -np.inf, part(progress, 0, 0.1))
-    topics = Topics(corpus, features, table.feature_weights, scales, negatives, hyper)
+    negatives = HardNegatives(corpus, features, table, count, -np.inf)
+    topics = Topics(corpus, features, weights, scales, negatives, hyper)
     coefficients, intercepts = [], np.zeros(classes, np.float32)
     for number, problem in enumerate(problems):
         problem.renew(negatives, is_member)
         intercepts[number] = problem.solve(solver, hyper.draft_epochs)
-        coefficients.append(solver.take(importances, cutoffs[number]))
+        coefficients.append(solver.take(cutoffs[number]))
         progress(0.1 + 0.15 * (number + 1) / classes)
     draft = table._replace(
-        coefficients=CSR.from_rows(coefficients).transposed(features.width),
+        coefficients=CSR.from_columns(coefficients, features.width),
         constants=np.zeros(classes, np.float32),
         intercepts=intercepts,
     )
 
-    negatives = HardNegatives(corpus, draft, count, -1, part(progress, 0.25, 0.3))  # the margin
-    likelihood = table.coefficients.transposed(classes)
+    negatives = HardNegatives(corpus, features, draft, count, -1)  # the margin
+    del draft
     for number, problem in enumerate(problems):
         problem.renew(negatives, is_member)
         topic, topic_intercept = topics.fit(number, problem.seed)
         intercepts[number] = problem.solve(solver, hyper.final_epochs) + topic_intercept
         solver.merge(*topic)
-        solver.merge(*likelihood.row(number))
-        coefficients[number] = solver.take(importances, cutoffs[number])
+        solver.merge(*likelihood[number])
+        coefficients[number] = solver.take(cutoffs[number])
         progress(0.3 + 0.7 * (number + 1) / classes)
     return coefficients, intercepts
 
