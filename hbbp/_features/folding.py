@@ -9,7 +9,6 @@ from hbbp._utils.translation import Characters, Translator
 if TYPE_CHECKING:
     import regex
 
-UNSTABLE = b"\xfe"  # in no UTF-8
 _GLUE = "\x7f"  # swallows the space beside it
 SPACELESS = (
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u3099\u309a\u30fc]"
@@ -57,13 +56,18 @@ def _encoded(rules: int, character: str) -> bytes:
     return _rewrite(character, rules).encode()
 
 
-def _encoded_if_stable(rules: int, character: str) -> bytes:
-    """Composing a text matters only to its combining marks, and Thai's tones always come last."""
-    is_stable = not combining(character) or "\u0e48" <= character <= "\u0e4b"
-    return _encoded(rules, character) if is_stable else UNSTABLE
+def _ranks(character: str) -> tuple[int, int]:
+    """Composing changes a text's words only at İ, and where it reorders a run of marks.
+
+    So a mark must follow a plain letter, but for Thai's tones, which usually follow a vowel sign.
+    """
+    first, last = (combining(normalize("NFD", character)[end]) for end in (0, -1))
+    if "\u0e48" <= character <= "\u0e4b":
+        return first, last + 1
+    return 0 if character == "\u0307" else 1 if first else 255, last + 1
 
 
-STABLE_CHARACTERS = {rules: Characters(partial(_encoded_if_stable, rules)) for rules in (1, 2)}
+STABLE_CHARACTERS = {rules: Characters(partial(_encoded, rules), _ranks) for rules in (1, 2)}
 """For each version of the rules. They spare most texts `_composed`, which is slow."""
 
 _FOLDERS = {

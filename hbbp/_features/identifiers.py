@@ -6,6 +6,9 @@ never backtracks over it, so the time is linear in the length of the text.
 
 import re
 from functools import cache
+from string import ascii_letters, digits
+
+from hbbp._utils.hints import Hints
 
 URL, EMAIL, CODE = b"<url>", b"<email>", b"<code>"
 NUMBER, LONG_NUMBER, PHONE, CARD = b"<number>", b"<long-number>", b"<phone>", b"<card>"
@@ -29,10 +32,20 @@ _PATTERN = rb"""(?x)
       | (?P<code> (?<![a-z\d][-_]) [a-z\d]++ (?:[-_][a-z\d]++)*+ )
     )
 """
-TELLTALES = b"0123456789@/="
-"""Every identifier has one of these, or "www."."""
+_DIGIT, _LETTER, _JOINER = digits.encode(), ascii_letters.encode(), b" \t\n\r\f\v./(),-"
+HINTS = [
+    [b"@/="],
+    [b"wW", b"wW", b"wW", b"."],
+    [_LETTER + b"_-", _DIGIT],
+    [_DIGIT, _LETTER + b"_"],
+    [_DIGIT, b"-", _LETTER],
+    [_DIGIT, _DIGIT, _DIGIT],
+    *([_DIGIT, *[_JOINER] * count, _DIGIT] for count in (1, 2, 3)),
+]
+"""Every identifier has one of these runs, and a lone number of one or two digits has none."""
 
-_NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
+_NOT_DIGITS = bytes(set(range(256)) - set(_DIGIT))
+_SPACE = ord(" ")  # `in` is much faster with a number
 
 # What has the shape of a URL or a code, but is words. Random codes must not fit by chance.
 _UNIT = rb"""(?: [a-z] | [ap]m | st | nd | rd | th | [kmgt]b | [kmc][gml] | oz | ft | [kmg]?hz
@@ -51,46 +64,29 @@ _WORDS = rb"""(?x)
     b"|blog|link|page|social|example|test",
 }
 
-# Where the pattern is worth trying: not at a number of one or two digits that stands alone
-_HINT = rb"[\d@/=](?:(?<=[@/=])|(?<=[a-z_-]\d)|\d\d|\d?(?:[a-z_]|-[a-z]|[\s./(),-]{1,3}\d))"
+_hints = Hints(HINTS)
 
 
 @cache
-def _patterns() -> tuple[re.Pattern[bytes], ...]:
-    return re.compile(_HINT), re.compile(_PATTERN), re.compile(_WORDS)
+def _compiled(pattern: bytes) -> re.Pattern[bytes]:
+    return re.compile(pattern)
 
 
 def find(text: bytes) -> list[tuple[int, int, bytes]]:
     """The start, end and kind of each identifier."""
-    (hint, pattern, words), hinted = _patterns(), text.replace(b"www.", b"////")
-    identifiers: list[tuple[int, int, bytes]] = []
-    done, length = 0, len(text)
-    # The pattern is slow, so it starts at the chunk that has a hint, and stops after that chunk.
-    while done < length and (near := hint.search(hinted, done)):
-        place = near.start()
-        start, end = text.rfind(b" ", done, place) + 1 or done, text.find(b" ", place)
-        done = length
-        for match in pattern.finditer(text, start):
-            identifiers += _kinds(match, words)
-            if 0 <= end <= match.end():
-                done = match.end()
-                break
-    return identifiers
+    return _hints.search(text, _compiled(_PATTERN), _identifier)
 
 
-def _kinds(match: re.Match[bytes], words: re.Pattern[bytes]) -> list[tuple[int, int, bytes]]:
-    found, group, kind = match[0], match.lastgroup, CODE
-    if group == "digits":
-        digits = len(found.translate(None, _NOT_DIGITS))
-        if digits > MAX_NAME_DIGITS:
-            kind = LONG_NUMBER if digits < 9 else PHONE if digits < 13 else CARD
-        elif digits > 2 and b" " not in found:
-            kind = NUMBER
-        else:  # small numbers, or two as in "1 404"
-            part = re.compile(rb"\d{3}").search(match.string, *match.span())
-            return [(*part.span(), NUMBER)] if part else []
-    elif found.isalpha() or words.fullmatch(found):
-        return []
-    elif group in ("url", "email"):
-        kind = URL if group == "url" else EMAIL
-    return [(*match.span(), kind)]
+def _identifier(match: re.Match[bytes]) -> tuple[int, int, bytes] | None:
+    found, group, (start, end) = match[0], match.lastgroup, match.span()
+    if group != "digits":
+        if found.isalpha() or _compiled(_WORDS).fullmatch(found):
+            return None
+        return start, end, URL if group == "url" else EMAIL if group == "email" else CODE
+    count = len(found) if found.isdigit() else len(found.translate(None, _NOT_DIGITS))
+    if count > MAX_NAME_DIGITS:
+        return start, end, LONG_NUMBER if count < 9 else PHONE if count < 13 else CARD
+    if count > 2 and _SPACE not in found:
+        return start, end, NUMBER
+    part = _compiled(rb"\d{3}").search(match.string, start, end)  # of two numbers, as in "1 404"
+    return part and (*part.span(), NUMBER)

@@ -24,7 +24,7 @@ def word_offsets(tokeniser: Tokeniser, text: str) -> list[Span]:
     """
     folded = fold(text, tokeniser.rules)
     words = tokeniser.mark(text).replace(b"\1", b" ").split()
-    special = tokeniser.special_words(folded)[::-1] if tokeniser.rules > 1 else []
+    special = tokeniser.special_words(folded)[::-1]
     spans, end = [], 0
     for word, rewritten in zip(words, tokeniser.rewriter.rewrite(words), strict=True):
         if special and special[-1][2] == word:

@@ -2,7 +2,7 @@
 
 A text is *marked* by turning it into lower-case, decomposed UTF-8 with a space or a pause between
 its words. For most texts that is one pass through a translation table, many times faster than any
-regular expression. Only a text with a digit or a telltale symbol is searched for identifiers.
+regular expression. Only a text with a hint of an identifier or a symbol is searched for them.
 
 Saved models depend on these rules. A change to any result needs a new `RULES` number, with the
 present rules kept for the models that name this one.
@@ -11,9 +11,10 @@ present rules kept for the models that name this one.
 from collections.abc import Iterable, Iterator
 
 from hbbp._features import identifiers, symbols
-from hbbp._features.folding import STABLE_CHARACTERS, UNSTABLE, fold
+from hbbp._features.folding import STABLE_CHARACTERS, fold
 from hbbp._features.phrasing import NONE, Phrasing
 from hbbp._features.rewriting import Rewriter
+from hbbp._utils.hints import Hints
 from hbbp._utils.translation import Translator
 
 RULES = 2
@@ -59,29 +60,18 @@ class Tokeniser:
         self.rewriter = Rewriter(phrasing)
         marks = {byte for word in self.literals for byte in word if not bytes([byte]).isalnum()}
         self._has_symbols = bool(marks)
-        telltales = identifiers.TELLTALES + bytes(marks) if rules > 1 else b""
-        self.mark = Translator(
-            STABLE_CHARACTERS[rules],
-            _MARKS,
-            _DROPPED,
-            refused=telltales + UNSTABLE,
-            refused_run=b"www.".translate(_MARKS),
-            fallback=self._mark_with_care,
-        ).translate
+        hints = Hints([*identifiers.HINTS, [bytes(marks)]] if rules > 1 else [])
+        self._translator = Translator(
+            STABLE_CHARACTERS[rules], _MARKS, _DROPPED, hints, fallback=self._mark_with_care
+        )
+        self.mark = self._translator.translate
 
     def __reduce__(self) -> tuple[object, ...]:
         return Tokeniser, (self.rules, self.phrasing, sorted(self.literals), self.stand_ins)
 
     def _mark_with_care(self, text: str) -> bytes:
-        encoded, done = fold(text, self.rules), 0
-        if self.rules == 1 or not (special := self.special_words(encoded)):
-            return encoded.translate(_MARKS, _DROPPED)
-        pieces: list[bytes] = []
-        for start, end, word in special:
-            pieces += encoded[done:start].translate(_MARKS, _DROPPED), word
-            done = end
-        pieces.append(encoded[done:].translate(_MARKS, _DROPPED))
-        return b" ".join(pieces)
+        encoded = fold(text, self.rules)
+        return self._translator.spliced(encoded, self.special_words(encoded))
 
     def normalise(self, texts: Iterable[str]) -> list[bytes]:
         """Each text's words, joined: equal exactly when a model cannot tell the texts apart."""
@@ -93,14 +83,14 @@ class Tokeniser:
     def replaced(self, text: str) -> dict[bytes, bytes]:
         """The identifiers and contractions in a text, each with what it is read as."""
         encoded = fold(text, self.rules)
-        special = self.special_words(encoded) if self.rules > 1 else []
+        special = self.special_words(encoded)
         found = {encoded[start:end].strip(): word for start, end, word in special}
         written = self.mark(text).replace(b"\1", b" ").split()
         found |= zip(written, self.rewriter.rewrite(written), strict=True)
         return {old: new for old, new in found.items() if old != new}
 
     def special_words(self, text: bytes) -> list[Found]:
-        found = identifiers.find(text)
+        found = identifiers.find(text) if self.rules > 1 else []
         if found and (self.literals or self.stand_ins):
             found = [
                 (start, end, self.stand_ins.get(kind, kind))

@@ -1,7 +1,13 @@
 from collections.abc import Callable
 
+from hbbp._utils.hints import Hints
+
 class Characters:
-    def __init__(self, function: Callable[[str], bytes]) -> None: ...
+    def __init__(
+        self,
+        function: Callable[[str], bytes],
+        ranks: Callable[[str], tuple[int, int]] | None = None,
+    ) -> None: ...
 
 class Translator:
     def __init__(
@@ -9,8 +15,8 @@ class Translator:
         characters: Characters,
         table: bytes,
         dropped: bytes = b"",
-        refused: bytes = b"",
-        refused_run: bytes | None = None,
+        hints: Hints | None = None,
         fallback: Callable[[str], bytes] | None = None,
     ) -> None: ...
     def translate(self, text: str, /) -> bytes: ...
+    def spliced(self, text: bytes, words: list[tuple[int, int, bytes]], /) -> bytes: ...

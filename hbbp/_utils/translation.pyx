@@ -3,35 +3,40 @@
 cimport cython
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH, PyUnicode_KIND, PyUnicode_READ
-from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint16_t, uint64_t
 from libc.stdlib cimport calloc, free, realloc
 from libc.string cimport memcpy
+
+from hbbp._utils.hints cimport Hints, advanced
 
 cdef extern from "Python.h":
     bint PyUnicode_IS_ASCII(object)
 
 cdef enum:
     CODE_POINTS = 0x110000
-    MAX_KEPT = 15  # bytes of a character's translation; a longer one is asked for each time
+    MAX_KEPT = 13  # bytes of a character's translation; a longer one is asked for each time
     ON_STACK = 2048
     GLUE = 0x7F
     DROPPED = 256
-    REFUSED = 512
 
 cdef struct Entry:
     uint8_t text[MAX_KEPT]
     uint8_t size  # the length plus one, or 0 until the character is first met
+    uint8_t opening, closing
 
 
 @cython.final
 cdef class Characters:
-    """Remembers a function from characters to bytes. The byte 0x7F swallows a space beside it."""
+    """Remembers a function from characters to bytes. The byte 0x7F swallows a space beside it.
+
+    `ranks` gives the rank that a character opens with, and the one that it closes with.
+    """
 
     cdef Entry* entries
-    cdef object function
+    cdef object function, ranks
 
-    def __cinit__(self, function):
-        self.function = function
+    def __cinit__(self, function, ranks=None):
+        self.function, self.ranks = function, ranks
         self.entries = <Entry*>calloc(CODE_POINTS, sizeof(Entry))  # unused pages cost nothing
         if self.entries == NULL:
             raise MemoryError
@@ -42,6 +47,8 @@ cdef class Characters:
     cdef bytes learn(self, Py_UCS4 character):
         cdef bytes translated = self.function(character).replace(b" \x7f", b"")
         cdef Entry* entry = self.entries + <Py_ssize_t>character
+        if self.ranks is not None:
+            entry.opening, entry.closing = self.ranks(character)
         if len(translated) <= MAX_KEPT:
             memcpy(entry.text, <const char*>translated, len(translated))
             entry.size = len(translated) + 1
@@ -52,24 +59,22 @@ cdef class Characters:
 cdef class Translator:
     """Text to bytes through `characters`, unless it is all ASCII, and then through `table`.
 
-    A text with one of the `refused` bytes, or whose result has the four of `refused_run`, goes to
-    `fallback` instead.
+    A text goes to `fallback` instead if it has one of the `hints` before `table` is applied, or if
+    a character opens with a lower rank than the one before it closed with.
     """
 
     cdef Characters characters
     cdef uint16_t table[256]
-    cdef uint64_t refused_run
+    cdef Hints hints
     cdef object fallback
 
     def __init__(
-        self, Characters characters not None, bytes table, dropped=b"", refused=b"",
-        refused_run=None, fallback=None,
+        self, Characters characters not None, bytes table, dropped=b"", Hints hints=None,
+        fallback=None,
     ):
-        self.characters, self.fallback = characters, fallback
-        self.refused_run = int.from_bytes(refused_run) if refused_run else 1ULL << 32
+        self.characters, self.hints, self.fallback = characters, hints or Hints([]), fallback
         for byte in range(256):
             self.table[byte] = table[byte] + DROPPED * (byte in dropped)
-            self.table[byte] += REFUSED * (byte in refused)
 
     @cython.always_allow_keywords(False)
     def translate(self, text):
@@ -77,28 +82,51 @@ cdef class Translator:
             raise TypeError("only a str can be translated")
         cdef uint8_t on_stack[ON_STACK]
         cdef Py_ssize_t length = PyUnicode_GET_LENGTH(text)
+        cdef const uint8_t* encoded = <const uint8_t*>PyUnicode_DATA(text)
         cdef Buffer out = Buffer(&on_stack[0], NULL, ON_STACK)
         try:
             if PyUnicode_IS_ASCII(text):
                 reserve(&out, 0, length)
-                length = self.map(<const uint8_t*>PyUnicode_DATA(text), length, out.data)
             else:
                 length = self.encode(text, &out)
-                length = self.map(out.data, length, out.data)
-            if length >= 0:
+                encoded = out.data
+            if length >= 0 and (length := self.map(encoded, length, out.data, True)) >= 0:
                 return PyBytes_FromStringAndSize(<char*>out.data, length)
         finally:
             free(out.allocated)
         return self.fallback(text)
 
-    cdef Py_ssize_t encode(self, text, Buffer* out) except -1:
+    def spliced(self, bytes text not None, list words not None, /):
+        """Bytes through `table`, but for each `(start, end, word)`, which gives the word spaced."""
+        cdef uint8_t on_stack[ON_STACK]
+        cdef Buffer out = Buffer(&on_stack[0], NULL, ON_STACK)
+        cdef const uint8_t* data = text
+        cdef Py_ssize_t done = 0, filled = 0, start, end
+        cdef bytes word
+        try:
+            for start, end, word in words:
+                if not done <= start <= end <= len(text):
+                    raise IndexError("the words overlap, or lie outside the text")
+                reserve(&out, filled, start - done + len(word) + 2)
+                filled += self.map(data + done, start - done, out.data + filled, False)
+                memcpy(out.data + filled + 1, <const char*>word, len(word))
+                out.data[filled] = out.data[filled + len(word) + 1] = ord(" ")
+                done, filled = end, filled + len(word) + 2
+            reserve(&out, filled, len(text) - done)
+            filled += self.map(data + done, len(text) - done, out.data + filled, False)
+            return PyBytes_FromStringAndSize(<char*>out.data, filled)
+        finally:
+            free(out.allocated)
+
+    cdef Py_ssize_t encode(self, text, Buffer* out) except -2:
+        """Returns -1 if the ranks are out of order."""
         cdef const void* data = PyUnicode_DATA(text)
         cdef int kind = PyUnicode_KIND(text)
         cdef Py_ssize_t length = PyUnicode_GET_LENGTH(text), filled = 0, size, i
         cdef Entry* entries = self.characters.entries
         cdef Entry* entry
         cdef const uint8_t* piece
-        cdef uint8_t last = 0
+        cdef uint8_t last = 0, rank = 0
         cdef bint has_glue = False
         cdef bytes new
         for i in range(length):
@@ -107,6 +135,9 @@ cdef class Translator:
             if size < 0:
                 new = self.characters.learn(PyUnicode_READ(kind, data, i)) + bytes(sizeof(Entry))
                 piece, size = new, len(new) - sizeof(Entry)
+            if entry.opening < rank:
+                return -1
+            rank = entry.closing
             if not size:
                 continue
             if filled + size + <Py_ssize_t>sizeof(Entry) > out.room:
@@ -121,19 +152,22 @@ cdef class Translator:
             has_glue |= last == GLUE
         return without_glue(out.data, filled) if has_glue else filled
 
-    cdef Py_ssize_t map(self, const uint8_t* text, Py_ssize_t length, uint8_t* out) noexcept:
-        """Returns -1 for a text that is refused."""
+    cdef inline Py_ssize_t map(
+        self, const uint8_t* text, Py_ssize_t length, uint8_t* out, bint heeds_hints
+    ) noexcept:
+        """Returns -1 for a text with a hint."""
         cdef Py_ssize_t filled = 0, i
-        cdef uint64_t refused_run = self.refused_run
-        cdef uint32_t run = 0
-        cdef uint16_t flags = 0, entry
+        cdef uint64_t state = 0, firsts = self.hints.firsts, lasts = self.hints.lasts
+        cdef const uint64_t* masks = self.hints.masks
+        cdef uint16_t entry
         for i in range(length):
+            state = advanced(state, firsts, masks[text[i]])
+            if heeds_hints and state & lasts:
+                return -1
             entry = self.table[text[i]]
             out[filled] = <uint8_t>entry
-            run = run << 8 | <uint8_t>entry
             filled += not entry & DROPPED
-            flags |= entry | REFUSED * (run == refused_run)
-        return -1 if flags & REFUSED else filled
+        return filled
 
 
 cdef struct Buffer:

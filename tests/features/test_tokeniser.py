@@ -48,6 +48,13 @@ def test_composed_and_decomposed_text_has_the_same_words(text):
     assert tokeniser.words(composed) == tokeniser.words(decomposed) == tokeniser.words(text)
 
 
+@given(
+    st.text("Iéệαᾳかกเา\u0627\u0301\u0307\u0323\u0345\u0653\u0e38\u0e48\u0f73\u3099", max_size=6)
+)
+def test_the_fast_path_orders_marks_as_composing_does(text):
+    assert tokeniser.mark(text) == tokeniser._mark_with_care(text)
+
+
 @given(st.lists(any_text, max_size=5))
 def test_a_batch_is_its_texts_one_after_another(texts):
     each = [tokeniser.words(text) for text in texts]
