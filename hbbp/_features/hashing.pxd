@@ -108,14 +108,15 @@ cdef inline Slot* find_slot(const KeyIndex* index, uint64_t key) noexcept nogil:
 
 
 cdef inline int32_t number_of(const KeyIndex* index, uint64_t key, int32_t absent) noexcept nogil:
-    """As `find_slot`, but with no branch to mispredict unless the first bucket is full."""
+    """As `find_slot`, but with no branch to mispredict unless the key may be past its bucket."""
     cdef const Slot* slot = home_slot(index, key)
-    cdef int32_t number = absent, i
-    if slot[BUCKET - 1].key:
+    cdef int32_t number = absent, own, i
+    for i in range(BUCKET):
+        own = slot[i].number
+        number = own if slot[i].key == key else number
+    if (slot[BUCKET - 1].key != 0) & (number == absent):
         slot = find_slot(index, key)
         return slot.number if slot.key else absent
-    for i in range(BUCKET - 1):
-        number += (slot[i].number - absent) & -<int32_t>(slot[i].key == key)
     return number
 
 
@@ -135,3 +136,40 @@ cdef inline object new_index(KeyIndex* index, Py_ssize_t keys):
 cdef inline void* aligned(void* address) noexcept nogil:
     """The next start of a cache line."""
     return <void*>((<uintptr_t>address + 63) & ~<uintptr_t>63)
+
+
+cdef struct KeyFilter:
+    # A Bloom filter of one bit a key. It stays in the cache, and spares most misses an index.
+    uint8_t* bits
+    int shift
+    uint64_t salt
+
+
+cdef inline object new_filter(KeyFilter* sieve, Py_ssize_t keys):
+    """Make an empty filter for `keys`, and return the object that owns its memory."""
+    cdef bytearray memory = bytearray(slot_count(shift_for(keys)))
+    sieve[0] = KeyFilter(memory, shift_for(keys) - 3, random_salt())
+    return memory
+
+
+cdef inline void admit(KeyFilter* sieve, uint64_t key) noexcept nogil:
+    cdef uint64_t bit = key * sieve.salt >> sieve.shift
+    sieve.bits[bit >> 3] |= 1 << (bit & 7)
+
+
+cdef inline bint may_hold(const KeyFilter* sieve, uint64_t key) noexcept nogil:
+    cdef uint64_t bit = key * sieve.salt >> sieve.shift
+    return sieve.bits[bit >> 3] >> (bit & 7) & 1
+
+
+cdef inline Py_ssize_t sift(
+    const KeyFilter* sieve, uint64_t* keys, Py_ssize_t count
+) noexcept nogil:
+    """Move the keys that the filter may hold to the front, without a branch, and count them."""
+    cdef KeyFilter own = sieve[0]  # or each write to `keys` would make it be read again
+    cdef Py_ssize_t kept = 0, i
+    cdef uint64_t key
+    for i in range(count):
+        key = keys[kept] = keys[i]
+        kept += may_hold(&own, key)
+    return kept

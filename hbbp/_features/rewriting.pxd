@@ -3,7 +3,9 @@
 from libc.stdint cimport int32_t, uint8_t, uint64_t
 from libc.string cimport memcmp, memcpy
 
-from hbbp._features.hashing cimport EDGE, NEGATED, KeyIndex, absorb, number_of, word_key
+from hbbp._features.hashing cimport (
+    EDGE, NEGATED, KeyFilter, KeyIndex, absorb, may_hold, number_of, word_key,
+)
 
 cdef enum:
     PAUSE = 1  # stands for punctuation. It, and any other byte up to a space, separates words.
@@ -23,6 +25,7 @@ cdef enum:  # flags of a word
     COPULA = 128
     OPENING_NEGATOR = 256
     AFTER_PAUSE = 512
+    ANY_NEGATOR = NEGATOR | PLAIN_NEGATOR | OPENING_NEGATOR
 
 cdef struct Piece:
     uint64_t key
@@ -37,6 +40,7 @@ cdef struct Rule:
 
 cdef struct Rules:
     KeyIndex index  # from a word's key to its rule; rule 0 does nothing
+    KeyFilter active  # the negators and the words that are replaced
     const Rule* rules
     Piece endings[MAX_ENDINGS]
     int32_t ending_count
@@ -53,6 +57,10 @@ cdef inline Py_ssize_t max_pieces(Py_ssize_t length) noexcept nogil:
 
 cdef inline Py_ssize_t max_negated_bytes(Py_ssize_t length) noexcept nogil:
     return length + max_pieces(length) * (MAX_RULE_BYTES + 2)
+
+
+cdef inline const Rule* rule_of(const Rules* rules, uint64_t key) noexcept nogil:
+    return rules.rules + number_of(&rules.index, key, 0)
 
 
 cdef inline Py_ssize_t cut(
@@ -73,16 +81,16 @@ cdef inline Py_ssize_t cut(
             state = absorb(state, text[i])
             i += 1
         state = state << 3 | EDGE
-        rule = rules.rules + number_of(&rules.index, state, 0)
-        if rule.count:
-            memcpy(pieces + count, rule.pieces, 2 * sizeof(Piece))
-        else:
-            pieces[count] = Piece(state, text + start, i - start, rule.flags)
-        pieces[count].flags |= pause
-        count += max(rule.count, 1)
-        all_flags |= pieces[count - 1].flags | rule.pieces[0].flags
-        pause = 0
-    if all_flags & (NEGATOR | PLAIN_NEGATOR | OPENING_NEGATOR):
+        pieces[count] = Piece(state, text + start, i - start, pause)
+        if may_hold(&rules.active, state):
+            rule = rule_of(rules, state)
+            if rule.count:
+                memcpy(pieces + count, rule.pieces, 2 * sizeof(Piece))
+                pieces[count].flags |= pause
+                count += rule.count - 1
+            all_flags |= rule.flags | rule.pieces[0].flags | rule.pieces[1].flags
+        count, pause = count + 1, 0
+    if all_flags & ANY_NEGATOR:
         negate(rules, pieces, count, negated)
     return count
 
@@ -92,6 +100,8 @@ cdef inline void negate(
 ) noexcept nogil:
     cdef Py_ssize_t left = 0, i
     cdef bint opens, is_denial, is_wished = False
+    for i in range(count):
+        pieces[i].flags |= rule_of(rules, pieces[i].key).flags
     for i in range(count):
         if pieces[i].flags & (AFTER_PAUSE | CLAUSE_OPENER):
             left = is_wished = 0

@@ -2,7 +2,7 @@
 
 from cpython.bytes cimport PyBytes_FromStringAndSize
 
-from hbbp._features.hashing cimport Slot, find_slot, new_index
+from hbbp._features.hashing cimport Slot, admit, find_slot, new_filter, new_index
 
 import numpy as np
 
@@ -37,7 +37,8 @@ cdef class Rewriter:
         cdef Rule* rules = <Rule*>&memory[0]
         cdef uint64_t key
         slots = new_index(&self.rules.index, 4 * len(words))  # nearly every look-up misses
-        self.memory = [memory, slots, replacements, endings]
+        active = new_filter(&self.rules.active, 4 * len(words))
+        self.memory = [memory, slots, active, replacements, endings]
         self.rules.rules, self.rules.ending_count = rules, len(endings)
         for k, ending in enumerate(endings):
             self.rules.endings[k] = piece_of(ending, 0)
@@ -50,6 +51,8 @@ cdef class Rewriter:
                 rules[number].pieces[k] = piece_of(part, flags.get(part, 0))
             key = piece_of(word, 0).key
             find_slot(&self.rules.index, key)[0] = Slot(key, number)
+            if new or rules[number].flags & ANY_NEGATOR:
+                admit(&self.rules.active, key)
 
     def rewrite(self, list texts):
         """Each marked text's words, joined by single spaces."""

@@ -1,16 +1,15 @@
 """What one call of the kernel works with, and the table's formula for a run of words."""
 
-from libc.math cimport sqrt
+from libc.math cimport sqrtf
 from libc.stdint cimport int32_t, uint8_t, uint64_t
 from libc.string cimport memset
 
 from hbbp._features.hashing cimport EDGE, KeyIndex, pair_key, shift_for, slot_count
 from hbbp._features.rewriting cimport Piece, Rules
 from hbbp._scoring.layout cimport (
-    LANES, LINE_CELLS, Rows, Sum, Word, add_rows, add_word, row_of, settle, start_sum,
+    Rows, Sum, Word, add_rows, add_word, dense_cells, fetch_row, row_of, settle, start_sum,
 )
 from hbbp._scoring.spelling cimport Speller
-from hbbp._utils.prefetch cimport prefetch
 
 cdef enum:  # as in table.py
     UNSEEN = 1
@@ -33,21 +32,25 @@ cdef struct Costs:  # `table.Costs`
 cdef struct Role:  # a row of `Messages.role_costs`
     float set_aside, cut, keep, is_content, is_social, hint, asks
 
+cdef struct Totals:  # over some words; eight floats, which are added as one vector
+    float set_aside, keep, content, social, doubt, hints, asks, unused
+
 cdef struct Model:
     const Rows* rows
     const Rules* rules
-    KeyIndex vocabulary
     int32_t unknown_word  # the number that stands for every unknown word, or UNKNOWN
     bint reads_messages  # the rest is set only if so
     Speller speller
     Costs costs
     const Role* roles
+    const Totals* role_totals  # what one word of each role adds
     const uint8_t* tiers
     const int32_t* secondary  # the intents that are no requests
     Py_ssize_t secondary_count
     const float* request_intercepts  # far below all scores in the other columns
     KeyIndex examples
     bint has_examples
+    bint ignores_words
     const Model* ranker
 
 cdef struct Token:
@@ -72,13 +75,14 @@ cdef struct Job:
     uint64_t* pair_rows
     uint64_t* seen  # a hash set of the words and pairs that have been added
     int seen_shift
+    bint has_repeats  # if no word comes twice, no pair does
     Sum sum
 
 
-cdef inline void fetch_word(const Rows* rows, const Token* token) noexcept nogil:
-    cdef Py_ssize_t line
-    for line in range(min(rows.width // LANES, 16) + 1):
-        prefetch(rows.cells + token.word.row + line * LINE_CELLS)
+cdef inline void fetch_word(const Rows* rows, Py_ssize_t number) noexcept nogil:
+    """Without waiting for the word to say where its row is."""
+    if 0 <= number < rows.folded:
+        fetch_row(rows, rows.first_folded + number * dense_cells(rows.width))
 
 
 cdef inline int seen_shift_for(Py_ssize_t words) noexcept nogil:
@@ -86,7 +90,7 @@ cdef inline int seen_shift_for(Py_ssize_t words) noexcept nogil:
 
 
 cdef inline void start_span(Job* job, Py_ssize_t words, float* scores) noexcept nogil:
-    job.seen_shift = seen_shift_for(words)
+    job.seen_shift, job.has_repeats = seen_shift_for(words), False
     memset(job.seen, 0, slot_count(job.seen_shift) * sizeof(uint64_t))
     memset(scores, 0, job.model.rows.width * sizeof(float))
     start_sum(&job.sum, scores)
@@ -105,6 +109,8 @@ cdef inline bint is_new(Job* job, uint64_t key) noexcept nogil:
 cdef inline void add_new_word(Job* job, const Token* token) noexcept nogil:
     if is_new(job, token.word.key):
         add_word(job.model.rows, &job.sum, &token.word)
+    else:
+        job.has_repeats = True
 
 
 cdef inline Py_ssize_t queue_pair(
@@ -119,11 +125,11 @@ cdef inline Py_ssize_t queue_pair(
             tokens[i - 1].word.key, EDGE
         )
         row[0] = row_of(job.model.rows, key)
-    return is_new(job, key)
+    return not job.has_repeats or is_new(job, key)
 
 
-cdef inline float scale(const Rows* rows, double weight) noexcept nogil:
-    return 1 / sqrt(weight + rows.padding) if rows.padding else 1
+cdef inline float scale(const Rows* rows, float weight) noexcept nogil:
+    return <float>1 / sqrtf(weight + rows.padding) if rows.padding else 1
 
 
 cdef inline void score_span(
@@ -140,8 +146,8 @@ cdef inline void score_span(
     start_span(job, end - start, scores)
     for i in range(start, end):
         if i + AHEAD < end:
-            fetch_word(rows, tokens + i + AHEAD)
-        prefetch(rows.cells + tokens[i + 1].pair_row)
+            fetch_word(rows, tokens[i + AHEAD].number)
+            fetch_row(rows, tokens[i + AHEAD].pair_row)
         add_new_word(job, tokens + i)
         is_unknown = tokens[i].word.flags & UNSEEN
         is_vague &= tokens[i].word.is_uninformative | is_unknown

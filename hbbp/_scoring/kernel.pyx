@@ -10,18 +10,18 @@ from libc.stdint cimport int32_t, uint8_t, uint16_t, uint64_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memset
 
-from hbbp._features.hashing cimport Slot, aligned, find_slot, new_index, slot_count
+from hbbp._features.hashing cimport Slot, aligned, find_slot, new_filter, new_index, slot_count
 from hbbp._features.rewriting cimport Piece, Rewriter, max_negated_bytes, max_pieces
 from hbbp._scoring.job cimport (
-    REQUEST, TAUGHT, UNKNOWN, Costs, Job, Model, Role, Text, Token, add_new_word, queue_pair, scale,
-    score_span, seen_shift_for, start_span,
+    AHEAD, IGNORED, REQUEST, TAUGHT, UNKNOWN, Costs, Job, Model, Role, Text, Token, Totals,
+    add_new_word, fetch_word, queue_pair, scale, score_span, seen_shift_for, start_span,
 )
 from hbbp._scoring.layout cimport Layout, Rows, add_rows, settle
 from hbbp._scoring.lookup cimport link, read
 from hbbp._scoring.shortlist cimport Shortlist, write_shortlist
 from hbbp._scoring.softmax cimport first_highest, sum_exp
 from hbbp._scoring.spans cimport (
-    OFFSET, SEARCH_ROWS, Reading, Span, Totals, count_words, score_message, score_with_costs,
+    OFFSET, SEARCH_ROWS, Reading, Span, count_words, score_message, score_with_costs,
     shortfall, text_key,
 )
 from hbbp._scoring.spelling cimport MAX_LETTERS, add_to_index
@@ -33,15 +33,15 @@ cdef extern from *:
     /* One source, compiled again for each instruction set: `flatten` inlines all that it calls. */
     #if defined(__GNUC__) && defined(__x86_64__) && !defined(_WIN32)
     #define HBBP_TARGET(name) __attribute__((target(name), flatten))
-    #define hbbp_has_avx2() __builtin_cpu_supports("avx2")
-    #define hbbp_has_avx512() __builtin_cpu_supports("avx512f")
+    #define hbbp_has_avx2() (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
+    #define hbbp_has_avx512() (hbbp_has_avx2() && __builtin_cpu_supports("avx512bw"))
     #else
     #define HBBP_TARGET(name)
     #define hbbp_has_avx2() 0
     #define hbbp_has_avx512() 0
     #endif
-    HBBP_TARGET("avx2") static void hbbp_run_avx2(void *);
-    HBBP_TARGET("avx512f") static void hbbp_run_avx512(void *);
+    HBBP_TARGET("avx2,bmi2") static void hbbp_run_avx2(void *);
+    HBBP_TARGET("avx512bw,bmi2") static void hbbp_run_avx512(void *);
     """
     bint has_avx2 "hbbp_has_avx2"()
     bint has_avx512 "hbbp_has_avx512"()
@@ -52,6 +52,7 @@ NO_WORDS_SCORE = NO_WORDS  # the OOS score of a text without words
 
 cdef enum:
     MAX_TOP = 16
+    ON_STACK = 32_768  # bytes, enough for a query and a few hundred intents
 MAX_LONE_TOP = MAX_TOP  # of `Kernel.shortlist`
 
 cdef struct Marked:
@@ -60,7 +61,7 @@ cdef struct Marked:
 
 cdef struct Batch:
     Job job
-    void* memory
+    void* memory  # NULL unless `on_stack` is too small
     Text texts[2]  # the next text is read, and its rows fetched, before this one is scored
     Reading reading  # of the last text
     bint reranks
@@ -72,6 +73,7 @@ cdef struct Batch:
     int32_t* best
     double* scopes
     double* totals
+    uint8_t on_stack[ON_STACK]
 
 
 cdef inline void read_next(Batch* batch, Py_ssize_t row) noexcept nogil:
@@ -83,7 +85,9 @@ cdef inline void read_next(Batch* batch, Py_ssize_t row) noexcept nogil:
     text.count = 0
     while batch.numbers[text.count] >= 0:
         text.tokens[text.count].word = model.rows.words[batch.numbers[text.count]]
-        text.tokens[text.count].cost = 0
+        text.tokens[text.count].number, text.tokens[text.count].cost = batch.numbers[text.count], 0
+        if text.count < AHEAD:
+            fetch_word(model.rows, batch.numbers[text.count])
         text.count += 1
     batch.numbers += text.count + 1
     link(model.rows, text)
@@ -177,7 +181,6 @@ cdef class Kernel(Layout):
         self.model.rows, self.model.unknown_word, self.owned = &self.rows, unknown_word, [rewriter]
         if rewriter is not None:
             self.model.rules = &rewriter.rules
-            self.index_vocabulary()
         if table.messages is not None:
             self.lay_out_messages(table.messages)
         cdef Kernel ranker
@@ -185,16 +188,6 @@ cdef class Kernel(Layout):
             ranker = Kernel(table.ranker, rewriter, unknown_word, instruction_set)
             self.owned.append(ranker)
             self.model.ranker = &ranker.model
-
-    cdef index_vocabulary(self):
-        cdef Py_ssize_t number
-        cdef Slot* slot
-        self.owned.append(new_index(&self.model.vocabulary, 2 * self.rows.word_count))
-        for number in range(self.rows.word_count):
-            slot = find_slot(&self.model.vocabulary, self.rows.words[number].key)
-            if slot.key:
-                raise ValueError("a word is listed twice")
-            slot[0] = Slot(self.rows.words[number].key, number)
 
     cdef lay_out_messages(self, messages):
         cdef Model* model = &self.model
@@ -214,6 +207,8 @@ cdef class Kernel(Layout):
         for k in range(self.rows.intents):
             if tiers[k] == REQUEST:
                 intercepts[k] = self.rows.intercepts[k] + OFFSET
+        self.total_roles(len(roles))
+        model.ignores_words = (messages.word_flags & IGNORED).any()
         self.set_examples(messages.example_keys, messages.example_columns)
 
         model.speller.words = self.rows.words
@@ -222,12 +217,26 @@ cdef class Kernel(Layout):
             if not self.rows.words[k].flags & TAUGHT:
                 slots += 1 + min(self.rows.words[k].length, MAX_LETTERS)
         self.owned.append(new_index(&model.speller.index, slots))
-        self.owned.append(bytearray(slot_count(model.speller.index.shift)))
-        model.speller.filter = <bytearray>self.owned[len(self.owned) - 1]
+        self.owned.append(new_filter(&model.speller.keys, 2 * slots))
         with nogil:
             for k in range(self.rows.word_count):
                 if not self.rows.words[k].flags & TAUGHT:  # a typo is of an example's word
                     add_to_index(&model.speller, k)
+
+    cdef total_roles(self, Py_ssize_t count):
+        cdef uint8_t[::1] memory = np.empty(count * sizeof(Totals), np.uint8)
+        cdef Totals* totals = <Totals*>&memory[0]
+        cdef Role role
+        cdef Py_ssize_t k
+        for k in range(count):
+            role = self.model.roles[k]
+            totals[k] = Totals(
+                role.set_aside, role.keep, role.is_content, role.is_social, 0, role.hint,
+                role.asks, 0,
+            )
+        totals[0].doubt = self.model.costs.unknown
+        self.model.role_totals = totals
+        self.owned.append(memory)
 
     def set_examples(self, const uint64_t[::1] keys, const int32_t[::1] columns):
         """The last step of fitting. No other thread may have the kernel yet."""
@@ -244,15 +253,15 @@ cdef class Kernel(Layout):
         cdef Py_ssize_t floats = (2 + SEARCH_ROWS * self.model.reads_messages) * width
         cdef Py_ssize_t negated = (max_negated_bytes(longest) + 7) // 8 * 8
         cdef Py_ssize_t text_bytes = words * (sizeof(Piece) + sizeof(Token)) + negated
-        batch.memory = malloc(
-            64 + floats * sizeof(float) + (slots + words) * sizeof(uint64_t) + texts * text_bytes
-        )
-        if batch.memory == NULL:
+        cdef Py_ssize_t size = 64 + floats * sizeof(float) + (slots + words) * sizeof(uint64_t)
+        size += texts * text_bytes
+        batch.memory = malloc(size) if size > ON_STACK else NULL
+        if batch.memory == NULL and size > ON_STACK:
             raise MemoryError
         cdef Job* job = &batch.job
         batch.count, batch.marked, batch.all_scores, job.model = count, NULL, NULL, &self.model
         batch.shortlist, batch.reranks = NULL, self.model.ranker != NULL
-        job.scores = <float*>aligned(batch.memory)
+        job.scores = <float*>aligned(batch.memory if batch.memory != NULL else batch.on_stack)
         job.span_scores, job.search_memory = job.scores + width, job.scores + 2 * width
         job.pair_rows = <uint64_t*>(job.scores + floats)
         job.seen = job.pair_rows + words
@@ -457,6 +466,7 @@ cdef class Kernel(Layout):
         cdef double weight, lead
         cdef uint64_t row = 0
         start_span(job, end - start, job.scores)
+        job.has_repeats = True  # here a pair comes before its second word
         for step in range(2 * (end - start) + 1 if end > start else 0):  # pair, word, ..., pair
             i, weight = start + step // 2, job.sum.weight
             job.scores[column] = job.scores[oos] = 0

@@ -7,7 +7,9 @@ memory and on mispredicted branches. The layout is there to cut both.
 from libc.stdint cimport int16_t, int32_t, uint8_t, uint16_t, uint64_t
 from libc.string cimport memcpy
 
-from hbbp._features.hashing cimport MAX_SUBWORDS, KeyIndex, home_slot, number_of, subword_keys
+from hbbp._features.hashing cimport (
+    MAX_SUBWORDS, SUBWORD, KeyFilter, KeyIndex, home_slot, number_of, sift, subword_keys,
+)
 from hbbp._utils.prefetch cimport prefetch
 
 cdef enum:
@@ -34,8 +36,11 @@ cdef struct Word:
 cdef struct Rows:
     Py_ssize_t intents, width, word_count
     const Cell* cells  # a row is known by its heading's place here
+    const Cell* zeros  # the first dense row; all the others lie after it
     const Word* words
-    KeyIndex index  # from key to row; a key with none has the empty row `key & 3`
+    KeyIndex index  # from a word's key to its number, and from another key to its row
+    KeyFilter subwords
+    Py_ssize_t folded, first_folded  # the first words have dense rows, in order from this one
     const float* constants
     const float* slopes
     const float* intercepts
@@ -47,13 +52,26 @@ cdef struct Sum:
     float* scores
     double weight
     Py_ssize_t dense_count, cell_count
-    const Cell* dense[QUEUE]
+    const Cell* dense[QUEUE + 1]
     Cell cells[QUEUE * LINE_CELLS]
 
 
 cdef class Layout:
     cdef Rows rows
-    cdef object memory, vocabulary
+    cdef object memory
+
+
+cdef inline Py_ssize_t dense_cells(Py_ssize_t width) noexcept nogil:
+    """A cache line that ends with the heading, and whole lines of integers."""
+    return LINE_CELLS * (1 + width // LANES)
+
+
+cdef inline void fetch_row(const Rows* rows, Py_ssize_t row) noexcept nogil:
+    """A row of cells gets its first two lines. There is no branch to mispredict."""
+    cdef Py_ssize_t stride = LINE_CELLS * (rows.cells + row > rows.zeros), line
+    prefetch(rows.cells + row)
+    for line in range(min(rows.width // LANES, 16)):
+        prefetch(rows.cells + row + LINE_CELLS + line * stride)
 
 
 cdef inline void start_sum(Sum* total, float* scores) noexcept nogil:
@@ -63,13 +81,17 @@ cdef inline void start_sum(Sum* total, float* scores) noexcept nogil:
 cdef inline void settle(const Rows* rows, Sum* total) noexcept nogil:
     """Add what is queued to the scores."""
     cdef float* scores = total.scores
-    cdef const int16_t* row
-    cdef float step
+    cdef const int16_t* first
+    cdef const int16_t* second
+    cdef float first_step, second_step
     cdef Py_ssize_t width = rows.width // LANES * LANES, i, k  # a hint: the loop has no remainder
-    for i in range(total.dense_count):
-        row, step = <const int16_t*>(total.dense[i] + 1), (total.dense[i] - 1).value
+    total.dense[total.dense_count] = rows.zeros
+    for i in range(0, total.dense_count, 2):  # which halves the loads and stores of the scores
+        first, first_step = <const int16_t*>(total.dense[i] + 1), (total.dense[i] - 1).value
+        second = <const int16_t*>(total.dense[i + 1] + 1)
+        second_step = (total.dense[i + 1] - 1).value
         for k in range(width):
-            scores[k] += step * row[k]
+            scores[k] = scores[k] + first_step * first[k] + second_step * second[k]
     for i in range(total.cell_count):
         scores[total.cells[i].column] += total.cells[i].value
     total.dense_count = total.cell_count = 0
@@ -102,19 +124,28 @@ cdef inline void add_rows(
 
 
 cdef inline int32_t row_of(const Rows* rows, uint64_t key) noexcept nogil:
+    """Of a pair or a subword. One that has none gets the empty row of its family."""
     return number_of(&rows.index, key, key & 3)
 
 
 cdef inline void add_word(const Rows* rows, Sum* total, const Word* word) noexcept nogil:
     """Add a word and its subwords."""
     cdef uint64_t keys[MAX_SUBWORDS + 1]
-    cdef Py_ssize_t count = 0, i
+    cdef Py_ssize_t count = 0, likely = 0, i
+    cdef const Cell* heading = rows.cells + word.row
+    if word.row >= rows.first_folded and total.dense_count < QUEUE:
+        total.dense[total.dense_count] = heading
+        total.dense_count += 1
+        total.weight += heading.value
+        return
     if word.has_subwords:
         count = subword_keys(word.spelling, word.length, keys)
-    for i in range(count):
-        prefetch(home_slot(&rows.index, keys[i]))
-    for i in range(count):
-        keys[i] = row_of(rows, keys[i])
-        prefetch(rows.cells + keys[i])
-    keys[count] = word.row
-    add_rows(rows, total, keys, count + 1)
+        likely = sift(&rows.subwords, keys, count)
+        for i in range(likely):
+            prefetch(home_slot(&rows.index, keys[i]))
+        for i in range(likely):
+            keys[i] = row_of(rows, keys[i])
+            fetch_row(rows, keys[i])
+        total.weight += (count - likely) * <double>rows.cells[SUBWORD].value
+    keys[likely] = word.row
+    add_rows(rows, total, keys, likely + 1)

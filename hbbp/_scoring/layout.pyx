@@ -4,7 +4,8 @@ from libc.stdint cimport INT32_MAX, int64_t
 from libc.string cimport memset
 
 from hbbp._features.hashing cimport (
-    Slot, aligned, find_slot, random_salt, shift_for, slot_count, word_key,
+    WORD, Slot, admit, aligned, find_slot, home_slot, new_filter, random_salt, shift_for,
+    slot_count, word_key,
 )
 
 import numpy as np
@@ -20,11 +21,6 @@ cdef struct Writer:
     Cell* cells
     float* sums  # the dense row that is being made
     Py_ssize_t width, sparse, dense  # where the next row of each kind goes
-
-
-cdef inline Py_ssize_t dense_cells(Py_ssize_t width) noexcept nogil:
-    """A cache line that ends with the heading, and whole lines of integers."""
-    return LINE_CELLS * (1 + width // LANES)
 
 
 cdef Py_ssize_t write_dense_row(Writer* writer, float weight) noexcept nogil:
@@ -87,17 +83,21 @@ cdef class Layout:
         cdef Py_ssize_t i, k, length, row
         cdef bytes spelling
 
-        self.vocabulary = tuple(table.vocabulary)  # owns the spellings
-        rows.intents, rows.word_count = len(table.constants) - 1, len(self.vocabulary)
+        spellings = b"".join(table.vocabulary)
+        cdef const uint8_t* letters = spellings
+        cdef Slot* slot
+        if (table.keys & 3 == WORD).any():
+            raise ValueError("a pair or a subword has the key of a word")
+        rows.intents, rows.word_count = len(table.constants) - 1, len(table.vocabulary)
         rows.width = (rows.intents // LANES + 1) * LANES
         rows.words_only = not table.unknown_weights[1:].any()
         rows.padding, rows.vagueness_penalties = table.padding, table.vagueness_penalties.tolist()
-        rows.index.salt, rows.index.shift = random_salt(), shift_for(keys.shape[0])
+        rows.index.salt, rows.index.shift = random_salt(), shift_for(3 * weights.shape[0] // 2)
 
         # The most frequent words come first. They get a dense row that includes their subwords.
         cdef Py_ssize_t folded = min(rows.word_count, SPREAD * coefficients.shape[0] // rows.width)
         folded *= not rows.words_only
-        cdef Py_ssize_t sparse_cells = FAMILIES + 2 * LINE_CELLS, dense_rows = folded
+        cdef Py_ssize_t sparse_cells = FAMILIES + 2 * LINE_CELLS, dense_rows = 1 + folded
         for i in range(weights.shape[0]):
             length = indptr[i + 1] - indptr[i]
             dense_rows += is_dense(length, rows.width)
@@ -117,19 +117,25 @@ cdef class Layout:
         cdef Writer writer = Writer(
             <Cell*>aligned(&memory[0]), &floats[3, 0], rows.width, 0, sparse_cells
         )
-        self.memory, rows.cells = (memory, floats), writer.cells
+        sieve = new_filter(&rows.subwords, np.count_nonzero(table.keys & 3 == SUBWORD))
+        self.memory, rows.cells = (memory, floats, sieve, spellings), writer.cells
         rows.index.slots = <Slot*>(writer.cells + cells)
         cdef Word* words = <Word*>(rows.index.slots + slots)
         rows.words = words
 
+        rows.zeros = rows.cells + write_dense_row(&writer, 0)
         for i in range(FAMILIES):
             write_row(&writer, indices, coefficients, 0, 0, table.unknown_weights[min(i, 2)])
         rows.constants = padded(floats[0], table.constants, 0)
         rows.slopes = padded(floats[1], table.slopes, 0)
         rows.intercepts = padded(floats[2], table.intercepts, NEVER)
-        for i, spelling in enumerate(self.vocabulary):
+        for i, spelling in enumerate(table.vocabulary):
             length = len(spelling)
-            words[i] = Word(word_key(spelling, length), spelling, length, 0, 0, 0, 0, 0, 0, 0)
+            words[i] = Word(word_key(letters, length), letters, length, 0, 0, 0, 0, 0, 0, 0)
+            letters, slot = letters + length, find_slot(&rows.index, words[i].key)
+            if slot.key:
+                raise ValueError("a word is listed twice")
+            slot[0] = Slot(words[i].key, i)
             words[i].is_uninformative = is_uninformative[i]
             words[i].has_subwords = not rows.words_only
         if table.messages is not None:
@@ -148,6 +154,9 @@ cdef class Layout:
                 else:
                     prefetch(home_slot(&rows.index, keys[min(k + 16, keys.shape[0] - 1)]))
                     find_slot(&rows.index, keys[k])[0] = Slot(keys[k], row)
+                    if keys[k] & 3 == SUBWORD:
+                        admit(&rows.subwords, keys[k])
+        rows.folded, rows.first_folded = folded, writer.dense + LINE_CELLS - 1
         fold(rows, &writer, words, folded)
 
 

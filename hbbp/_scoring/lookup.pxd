@@ -7,7 +7,7 @@ from hbbp._features.hashing cimport (
 )
 from hbbp._features.rewriting cimport Piece, cut
 from hbbp._scoring.job cimport AHEAD, IGNORED, UNKNOWN, UNSEEN, Model, Text, Token, fetch_word
-from hbbp._scoring.layout cimport Rows, Word, row_of
+from hbbp._scoring.layout cimport Rows, Word, fetch_row, row_of
 from hbbp._scoring.spelling cimport (
     FIRST_LETTER, INFLECTED, ONE_EDIT, SAME_SKELETON, SWAPPED, Candidates, find_candidates,
 )
@@ -25,11 +25,18 @@ cdef inline void read(
     cdef Token* token = text.tokens
     cdef const Piece* piece
     cdef bint has_unknown = False
-    for i in range(pieces):
-        prefetch(home_slot(&model.vocabulary, text.pieces[i].key))
+    cdef uint64_t previous = EDGE
+    # A query waits on memory, so each address is fetched as soon as it can be guessed.
+    for i in range(min(pieces, AHEAD)):
+        prefetch(home_slot(&rows.index, text.pieces[i].key))
+        prefetch(home_slot(&rows.index, pair_key(previous, text.pieces[i].key)))
+        previous = text.pieces[i].key
+    prefetch(home_slot(&rows.index, pair_key(previous, EDGE)))
     for i in range(pieces):
         piece = text.pieces + i
-        token.number, token.piece, token.cost = number_of(&model.vocabulary, piece.key, -1), i, 0
+        token.number, token.piece, token.cost = number_of(&rows.index, piece.key, -1), i, 0
+        if i < AHEAD:
+            fetch_word(rows, token.number)
         if token.number == UNKNOWN:
             if piece.spelling[piece.spelling[0] == NEGATED] == KIND and piece.length > 4:
                 continue  # a kind of identifier that no example has says nothing
@@ -40,7 +47,9 @@ cdef inline void read(
             has_unknown = True
         else:
             token.word = rows.words[token.number]
-        token += not token.word.flags & IGNORED
+            if model.ignores_words and token.word.flags & IGNORED:
+                continue
+        token += 1
     text.count = token - text.tokens
     token.word.key = EDGE
     if has_unknown and model.reads_messages:
@@ -62,7 +71,7 @@ cdef inline void correct(const Model* model, Text* text, Py_ssize_t place) noexc
     cdef Candidates found
     cdef const uint8_t* spelling = token.word.spelling
     if spelling[0] == NEGATED and number_of(
-        &model.vocabulary, word_key(spelling + 1, token.word.length - 1), UNKNOWN
+        &rows.index, word_key(spelling + 1, token.word.length - 1), UNKNOWN
     ) != UNKNOWN:
         return  # it is spelt rightly, but no example negates it
     cdef int32_t letters = find_candidates(&model.speller, &token.word, &found)
@@ -85,6 +94,7 @@ cdef inline void correct(const Model* model, Text* text, Py_ssize_t place) noexc
             token.cost = model.costs.typo_in_pair if pairs else model.costs.typo
             token.cost *= <float>(likeness != SAME_SKELETON) / max(proof - 2, 1)
     if token.number != UNKNOWN:
+        fetch_word(rows, token.number)
         token.word = rows.words[token.number]
 
 
@@ -98,8 +108,7 @@ cdef inline void link(const Rows* rows, Text* text) noexcept nogil:
         tokens[i].pair = pair_key(previous, tokens[i].word.key)
         previous = tokens[i].word.key
         prefetch(home_slot(&rows.index, tokens[i].pair))
-    for i in range(min(text.count, AHEAD)):
-        fetch_word(rows, tokens + i)
     for i in range(text.count + 1):
         tokens[i].pair_row = row_of(rows, tokens[i].pair)
-    prefetch(rows.cells + tokens[0].pair_row)
+        if i < AHEAD:
+            fetch_row(rows, tokens[i].pair_row)

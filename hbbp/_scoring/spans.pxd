@@ -11,17 +11,15 @@ from libc.string cimport memcpy, memset
 
 from hbbp._features.hashing cimport SUBWORD, WORD, absorb, number_of
 from hbbp._scoring.job cimport (
-    BARE_NUMBER, REPLY, REQUEST, Job, Model, Role, Text, Token, scale, score_span,
+    BARE_NUMBER, REPLY, REQUEST, Job, Model, Role, Text, Token, Totals, scale, score_span,
 )
 from hbbp._scoring.layout cimport LANES, Rows, Word, add_rows, add_word, settle, start_sum
 
 cdef enum:
     WINDOW = 16  # how many of the latest possible starts are tried with each end
     SEARCH_ROWS = WINDOW + 2  # of working memory
+    TOTALS = 8  # floats
     OFFSET = 1024  # makes scores positive, so that they order as their bits do
-
-cdef struct Totals:  # over some words
-    float set_aside, keep, content, social, doubt, hints, asks
 
 cdef struct Span:
     Py_ssize_t start, end
@@ -37,23 +35,31 @@ cdef struct Reading:
 
 
 cdef inline void count_word(const Model* model, const Token* token, Totals* totals) noexcept nogil:
-    cdef const Role* role = model.roles + token.word.role
-    totals.set_aside += role.set_aside
-    totals.keep += role.keep
-    totals.content += role.is_content
-    totals.social += role.is_social
-    totals.doubt += token.cost + (token.word.role == 0) * model.costs.unknown
-    totals.hints += role.hint
-    totals.asks += role.asks
+    cdef const float* own = <const float*>(model.role_totals + token.word.role)
+    cdef Py_ssize_t k
+    for k in range(TOTALS):
+        (<float*>totals)[k] += own[k]
+
+
+cdef inline Totals difference(const Totals* after, const Totals* before) noexcept nogil:
+    cdef Totals own
+    cdef Py_ssize_t k
+    for k in range(TOTALS):
+        (<float*>&own)[k] = (<const float*>after)[k] - (<const float*>before)[k]
+    return own
 
 
 cdef inline void count_words(
     const Model* model, const Text* text, Span span, Totals* totals
 ) noexcept nogil:
     cdef Py_ssize_t i
-    memset(totals, 0, sizeof(Totals))
+    cdef Totals own = Totals(0, 0, 0, 0, 0, 0, 0, 0)
+    cdef float corrections = 0
     for i in range(span.start, span.end):
-        count_word(model, text.tokens + i, totals)
+        count_word(model, text.tokens + i, &own)
+        corrections += text.tokens[i].cost
+    totals[0] = own
+    totals.doubt += corrections
 
 
 cdef inline float cut_cost(
@@ -162,6 +168,7 @@ cdef inline void search(Job* job, const Text* text, const Totals* whole, Span* b
         else:
             add_word(rows, &job.sum, word)
         count_word(model, text.tokens + last, &done)
+        done.doubt += text.tokens[last].cost
         cut = edge_cost(model, text, last + 1, last + 1, last, tries_replies)
         weight = job.sum.weight
         if cut >= model.costs.max_cut:
@@ -174,15 +181,7 @@ cdef inline void search(Job* job, const Text* text, const Totals* whole, Span* b
             start, row = starts + first % WINDOW, job.search_memory + first % WINDOW * width
             if last + 1 - start.place == text.count:
                 continue
-            own = Totals(
-                done.set_aside - start.before.set_aside,
-                done.keep - start.before.keep,
-                done.content - start.before.content,
-                done.social - start.before.social,
-                done.doubt - start.before.doubt,
-                done.hints - start.before.hints,
-                done.asks - start.before.asks,
-            )
+            own = difference(&done, &start.before)
             weight = job.sum.weight - start.weight
             factor = scale(rows, weight)
             needed = column_score(rows, end, row, factor, rows.intents) + start.cut + cut
@@ -213,33 +212,43 @@ cdef inline float highest_request(const Model* model, const float* scores) noexc
     return score - <float>OFFSET
 
 
+cdef inline bint is_bare(const Model* model, const Text* text, Span span) noexcept nogil:
+    """Whether a span says nothing besides its numbers."""
+    cdef const Role* role
+    cdef Py_ssize_t i
+    for i in range(span.start, span.end):
+        role = model.roles + text.tokens[i].word.role
+        if not text.tokens[i].word.flags & BARE_NUMBER and (role.is_content or role.set_aside):
+            return False
+    return True
+
+
 cdef inline float score_with_costs(
     Job* job, const Text* text, const Totals* whole, Span span, float* scores
 ) noexcept nogil:
     """Returns the highest score of a request."""
     cdef const Model* model = job.model
     cdef const Word* word
-    cdef const Role* role
-    cdef int32_t keyword_lead = 0
-    cdef Totals own
+    cdef int32_t keyword_lead = 0, flags = 0
+    cdef Totals own = whole[0]
     cdef Py_ssize_t oos = model.rows.intents, k
-    cdef bint has_number = False, is_bare = True
-    count_words(model, text, span, &own)
+    if span.end - span.start < text.count:
+        count_words(model, text, span, &own)
     score_span(job, text, span.start, span.end, scores)
     cdef float cost = span_cost(model, whole, &own, job.sum.weight, REQUEST)
     cdef float extra = span_cost(model, whole, &own, job.sum.weight, REPLY) - cost
     cdef float highest = highest_request(model, scores)
     for k in range(span.start, span.end):
         word = &text.tokens[k].word
-        has_number |= word.flags & BARE_NUMBER != 0
-        role = model.roles + word.role
-        is_bare &= word.flags & BARE_NUMBER != 0 or not (role.is_content or role.set_aside)
+        flags |= word.flags
         keyword_lead = max(keyword_lead, word.lead * (scores[word.intent] > highest - <float>1e-3))
     # A match that rests on one word is often a query about something else that shares the word.
     cost += model.costs.keyword * keyword_lead / <float>256 * scale(model.rows, job.sum.weight)
     cost += cut_cost(model, text, span.start, span.start - 1)
     cost += cut_cost(model, text, span.end, span.end)
-    scores[oos] += cost + (has_number and is_bare) * model.costs.bare_number
+    if flags & BARE_NUMBER and is_bare(model, text, span):
+        cost += model.costs.bare_number
+    scores[oos] += cost
     for k in range(model.secondary_count):
         scores[model.secondary[k]] -= extra
     return highest

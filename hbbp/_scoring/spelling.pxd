@@ -8,9 +8,11 @@ its letters left out, and a query looks up its own.
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport abs
 
-from hbbp._features.hashing cimport NEGATED, KeyIndex, Slot, home_slot, slot_count
+from hbbp._features.hashing cimport (
+    NEGATED, KeyFilter, KeyIndex, Slot, admit, home_slot, sift, slot_count,
+)
 from hbbp._scoring.layout cimport Word
-from hbbp._utils.random cimport scramble
+from hbbp._utils.prefetch cimport prefetch
 
 cdef enum:
     MAX_LETTERS = 32
@@ -34,7 +36,7 @@ cdef struct Skeleton:
 
 cdef struct Speller:
     KeyIndex index  # a key may be listed several times
-    uint8_t* filter  # a bit for each eighth of a slot, which spares most misses the index
+    KeyFilter keys
     const Word* words
     const uint16_t* base_letters
     uint32_t base_letter_count
@@ -80,8 +82,8 @@ cdef inline void keys_of(const Skeleton* own, uint64_t* wholes, uint64_t* gaps) 
     for i in range(own.length):
         wholes[i + 1] = wholes[i] * base + own.letters[i]
     for i in range(own.length - 1, -1, -1):
-        gaps[i] = scramble(wholes[i] * power + suffix) | 1
-        wholes[i + 1] = scramble(wholes[i + 1]) | 1
+        gaps[i] = (wholes[i] * power + suffix) << 1 | 1
+        wholes[i + 1] = wholes[i + 1] << 1 | 1
         suffix += own.letters[i] * power
         power *= base
 
@@ -133,48 +135,36 @@ cdef inline void collect(
         i = (i + 1) & (slot_count(speller.index.shift) - 1)
 
 
-cdef inline uint64_t filter_bit(const Speller* speller, uint64_t key) noexcept nogil:
-    return key * speller.index.salt >> (speller.index.shift - 3)
-
-
-cdef inline Py_ssize_t sift(
-    const Speller* speller, uint64_t key, uint64_t* likely, Py_ssize_t count
-) noexcept nogil:
-    """Append the key if the index may have it, without a branch."""
-    cdef uint64_t bit = filter_bit(speller, key)
-    likely[count] = key
-    return count + (speller.filter[bit >> 3] >> (bit & 7) & 1)
-
-
 cdef inline int32_t find_candidates(
     const Speller* speller, const Word* word, Candidates* found
 ) noexcept nogil:
     """Returns the number of the word's letters."""
     cdef Skeleton query
     cdef uint64_t wholes[MAX_LETTERS + 1]
-    cdef uint64_t gaps[MAX_LETTERS]
-    cdef Py_ssize_t i
+    cdef uint64_t keys[1 + MAX_LETTERS + MAX_SUFFIX]  # of the whole, the gaps and the stems
+    cdef Py_ssize_t count = 1, i
     found.count = 0
     skeleton_of(speller, word, &query)
     if not query.length:
         return 0
-    keys_of(&query, wholes, gaps)
-    cdef uint64_t likely[MAX_LETTERS + MAX_SUFFIX + 1]
-    cdef Py_ssize_t count = sift(speller, wholes[query.length], likely, 0)
+    keys_of(&query, wholes, keys + 1)
+    keys[0] = wholes[query.length]
     if query.written >= MIN_EDITED:
-        for i in range(query.length):
-            count = sift(speller, gaps[i], likely, count)
+        count += query.length
         for i in range(query.length - 2, max(query.length - MAX_SUFFIX, MIN_EDITED) - 1, -1):
-            count = sift(speller, wholes[i], likely, count)
+            keys[count] = wholes[i]
+            count += 1
+    count = sift(&speller.keys, keys, count)
     for i in range(count):
-        collect(speller, likely[i], &query, found)
+        prefetch(home_slot(&speller.index, keys[i]))
+    for i in range(count):
+        collect(speller, keys[i], &query, found)
     return query.written
 
 
 cdef inline void insert(Speller* speller, uint64_t key, int32_t number) noexcept nogil:
     cdef KeyIndex* index = &speller.index
-    cdef uint64_t bit = filter_bit(speller, key)
-    speller.filter[bit >> 3] |= 1 << (bit & 7)
+    admit(&speller.keys, key)
     cdef Py_ssize_t i = home_slot(index, key) - index.slots, sharing = 0
     while index.slots[i].key:
         sharing += index.slots[i].key == key

@@ -104,7 +104,8 @@ def batches(texts: Iterable[str], name: str = "texts") -> Iterator[list[str]]:
     rows, first = _rows(texts, name), 0
     while batch := list(islice(rows, _BATCH_TEXTS)):
         try:
-            is_small = sum(map(str.__len__, batch)) <= MAX_CHARACTERS
+            is_small = sum(map(len, batch)) <= MAX_CHARACTERS
+            "".join(batch if is_small else [])  # the quickest check that each is a str
         except TypeError:
             is_small = False
         if is_small:
