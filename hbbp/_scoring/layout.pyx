@@ -1,5 +1,6 @@
 """Lay a checked `Table` out in memory, as `layout.pxd` describes."""
 
+from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport INT32_MAX, int64_t
 from libc.string cimport memset
 
@@ -13,6 +14,7 @@ import numpy as np
 cdef enum:
     FAMILIES = 4  # as many as a key's two bits can name
     SPREAD = 8  # dense copies may take this many floats for each coefficient that the table stores
+    MAX_FOLDED = 1 << 27  # and this many in all, or a very wide table would be slow to load
 
 cdef float NEVER = -1e30  # the score of the columns that pad a row
 
@@ -96,7 +98,7 @@ cdef class Layout:
 
         # The most frequent words come first. They get a dense row that includes their subwords.
         cdef Py_ssize_t folded = min(rows.word_count, SPREAD * coefficients.shape[0] // rows.width)
-        folded *= not rows.words_only
+        folded = min(folded, MAX_FOLDED // rows.width) * (not rows.words_only)
         cdef Py_ssize_t sparse_cells = FAMILIES + 2 * LINE_CELLS, dense_rows = 1 + folded
         for i in range(weights.shape[0]):
             length = indptr[i + 1] - indptr[i]
@@ -156,6 +158,9 @@ cdef class Layout:
                     find_slot(&rows.index, keys[k])[0] = Slot(keys[k], row)
                     if keys[k] & 3 == SUBWORD:
                         admit(&rows.subwords, keys[k])
+                if indptr[i] >> 22 != indptr[i + 1] >> 22:
+                    with gil:
+                        PyErr_CheckSignals()
         rows.folded, rows.first_folded = folded, writer.dense + LINE_CELLS - 1
         fold(rows, &writer, words, folded)
 
@@ -174,3 +179,6 @@ cdef fold(const Rows* rows, Writer* writer, Word* words, Py_ssize_t count):
             add_word(rows, &total, words + i)
             settle(rows, &total)
             words[i].row, words[i].has_subwords = write_dense_row(writer, total.weight), False
+            if i & 0x3FF == 0x3FF:
+                with gil:
+                    PyErr_CheckSignals()
