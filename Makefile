@@ -43,10 +43,14 @@ sanitize: .venv/tested-with
 		LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
 		"$(CURDIR)/$(BIN)/python" -m pytest -q --capture=sys -m "not unsanitized" "$(CURDIR)/tests"
 
-# For the benchmarks. Both install a module named fasttext, so each gets a folder.
+# For the benchmarks. Each gets a folder: two are both named fasttext, and one needs an old tokenizers.
 peers: .venv/tested-with
 	$(BIN)/pip install -q -U --no-deps --target .venv/peers/fasttext fasttext==0.9.3
 	$(BIN)/pip install -q -U --no-deps --target .venv/peers/fasttext-turbo fasttext-turbo==0.1.0
+	$(BIN)/pip install -q -U --no-deps --target .venv/peers/microresolve microresolve==0.2.2
+	$(BIN)/pip install -q -U --no-deps --target .venv/peers/wordllama wordllama==0.4.0.post1
+	$(BIN)/pip install -q -U --target .venv/peers/wordllama \
+		"pydantic>=2" requests safetensors "tokenizers<1" toml
 	touch .venv/peers/installed
 
 .venv/peers/installed:

@@ -21,7 +21,13 @@ TRAINING_SETS = [
     "xsid_zh/train",
     "xsid_de/train",
 ]
-PEERS = ["hbbp", "TF-IDF + LinearSVC", "fastText"]
+PEERS = [
+    "hbbp",
+    "TF-IDF + LinearSVC",
+    "fastText",
+    "microresolve",
+    "WordLlama + logistic regression",
+]
 
 
 def test_rows(name):
