@@ -16,6 +16,8 @@ SIZES = {  # intents: examples
     20: [500],
     150: [1500, 15_000, 150_000, 1_000_000],
     1500: [15_000, 50_000, 150_000],
+    2000: [20_000],
+    20_000: [200_000],
 }
 
 
@@ -75,8 +77,10 @@ def main():
     print_header(
         "examples", "intents", "words", "fit", "peak memory", "longest Ctrl-C wait", "closed"
     )
+    times = {}
     for intents, sizes in SIZES.items():
         runs = [alone(fit, examples, intents) for examples in sizes]
+        times[intents] = runs[0][0]
         for examples, (seconds, wait, peak, words, accuracy) in zip(sizes, runs, strict=True):
             counts = map("{:,}".format, (examples, intents, words))
             print_row(
@@ -89,8 +93,9 @@ def main():
     time_axes.legend(frameon=False)
     figure.savefig(Path(__file__).parents[1] / "docs/scale.svg", metadata={"Date": None})
 
+    print(f"\nfit time from 2,000 to 20,000 intents: {times[20_000] / times[2000]:.1f}×")
     seconds, extra = alone(predict, 5_000_000)
-    print(f"\npredict on 5,000,000 texts: {duration(seconds)}, {extra:.0f} MB of working memory")
+    print(f"predict on 5,000,000 texts: {duration(seconds)}, {extra:.0f} MB of working memory")
     print(f"10,000,000 queries of new words: memory grew by {alone(new_words, 10**7):.1f} MB")
 
 

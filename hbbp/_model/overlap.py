@@ -1,6 +1,7 @@
 """Tell which rows a model was trained on, without keeping its sentences."""
 
 import zlib
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +12,14 @@ from hbbp._scoring.scorer import TableScorer
 
 
 def fingerprints(scorer: TableScorer, texts: list[str]) -> NDArray[np.uint32]:
-    """The CRC-32 of each normalised text."""
+    """The CRC-32 of each text, normalised."""
     return np.fromiter(map(zlib.crc32, normalised(texts, scorer.tokeniser)), np.uint32, len(texts))
+
+
+def distinct_fingerprints(normalised_texts: Iterable[bytes]) -> NDArray[np.uint32]:
+    """In rising order, and without that of a text without words, which teaches nothing."""
+    crcs = np.sort(np.fromiter(map(zlib.crc32, normalised_texts), np.uint32))
+    return crcs.compress(np.diff(crcs, prepend=0) > 0)
 
 
 def could_be_trained_on(

@@ -43,7 +43,7 @@ class Model(NamedTuple):
     settings: dict[str, Any]  # the constructor's arguments and what was learnt about them, as JSON
     calibration: Calibration | None = None
     examples: Examples | None = None
-    fingerprints: NDArray[np.uint32] | None = None  # of the examples, once those are dropped
+    fingerprints: NDArray[np.uint32] | None = None  # of the examples, which outlast them
     outdated_goal: str | None = None  # what the threshold was calibrated for, before a change
     is_threshold_set: bool = False  # by hand
     weights: list[float] | None = None  # of the examples
@@ -115,10 +115,10 @@ class Model(NamedTuple):
         """What may leave the process."""
         if self.examples is None:
             return self
-        from hbbp._model.overlap import fingerprints  # noqa: PLC0415  (1 ms)
+        if (distinct := self.fingerprints) is None:
+            from hbbp._model.overlap import distinct_fingerprints  # noqa: PLC0415  (1 ms)
 
-        distinct = np.unique(fingerprints(self.table_scorer, self.examples.texts))
-        distinct = distinct[distinct != 0]  # of a text without words, which teaches nothing
+            distinct = distinct_fingerprints(self.table_scorer.normalise(self.examples.texts))
         return self._replace(examples=None, weights=None, log=None, fingerprints=distinct)
 
     def knows_its_rows(self) -> bool:

@@ -159,14 +159,19 @@ def unpack_cells(const uint8_t[::1] packed, Py_ssize_t rows, uint64_t columns):
 
 
 def codes_of(const float[::1] values, const float[::1] levels):
-    """As np.searchsorted, but with no branch to mispredict. The values are among the levels."""
+    """As np.searchsorted, for values that are among the levels, but remembering recent answers."""
     cdef uint32_t[::1] codes = np.empty(values.shape[0], np.uint32)
-    cdef Py_ssize_t i, low, size
+    cdef uint32_t[::1] recent = np.zeros(1 << 12, np.uint32)
+    cdef const uint32_t[::1] bits = np.asarray(values).view(np.uint32)
+    cdef Py_ssize_t i, place, low, size
     with nogil:
         for i in range(values.shape[0]):
-            low, size = 0, levels.shape[0]
-            while size > 1:
-                low += (levels[low + size // 2] <= values[i]) * (size // 2)
-                size -= size // 2
-            codes[i] = low
+            place = <uint32_t>(bits[i] * 0x9E3779B1U) >> 20
+            if levels[recent[place]] != values[i]:
+                low, size = 0, levels.shape[0]
+                while size > 1:
+                    low += (levels[low + size // 2] <= values[i]) * (size // 2)
+                    size -= size // 2
+                recent[place] = low
+            codes[i] = recent[place]
     return np.asarray(codes)

@@ -53,7 +53,7 @@ def write_model(file: File, kind: str, model: Model, keep_examples: bool) -> Non
         "outdated_goal": model.outdated_goal,
         "is_threshold_set": model.is_threshold_set,
     }
-    if model.fingerprints is not None:
+    if model.fingerprints is not None and not keep_examples:
         arrays["fingerprints"] = bits.pack_rising(model.fingerprints.astype(np.uint64))
     if keep_examples:
         arrays["examples"] = np.frombuffer(json.dumps(model.needed_examples()).encode(), np.uint8)

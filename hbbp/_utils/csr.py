@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from hbbp._utils.transpose import gather, transpose
+from hbbp._utils.transpose import gather, sum_by_column, transpose
 
 Row = tuple[NDArray[np.int32], NDArray[np.float32]]
 """The indices and data of one row."""
@@ -47,7 +47,7 @@ class CSR(NamedTuple):
         return np.repeat(np.arange(self.height, dtype=np.int32), np.diff(self.indptr))
 
     def column_sums(self, width: int) -> NDArray[np.float64]:
-        return np.bincount(self.indices, self.data, width).astype(np.float64, copy=False)
+        return sum_by_column(self.indices, self.data, width)
 
     def transposed(self, width: int) -> "CSR":
         return CSR(*transpose([self], width, 1))

@@ -12,3 +12,6 @@ def gather(
     indices: NDArray[np.int32],
     data: NDArray[np.float32],
 ) -> tuple[NDArray[np.int32], NDArray[np.float32]]: ...
+def sum_by_column(
+    indices: NDArray[np.int32], data: NDArray[np.float32], width: int
+) -> NDArray[np.float64]: ...

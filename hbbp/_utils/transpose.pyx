@@ -31,6 +31,10 @@ def transpose(list blocks, Py_ssize_t width, float factor):
 
     cdef int32_t[::1] rows = np.empty(cursors[width + 1], np.int32)
     cdef float[::1] moved = np.empty(cursors[width + 1], np.float32)
+    # The first rows would touch every page, and on a large table Ctrl-C would wait for that.
+    for k in range(0, rows.shape[0], 1 << 16):
+        rows[k], moved[k] = 0, 0
+        PyErr_CheckSignals()
     cdef int64_t[::1] whole = np.zeros(2, np.int64)
     for starts, indices, data in blocks:
         whole[1], last = indices.shape[0], indices.shape[0] - 1
@@ -70,3 +74,13 @@ def gather(
                 memcpy(&columns[indptr[row]], &indices[starts[row]], length * sizeof(int32_t))
                 memcpy(&moved[indptr[row]], &data[starts[row]], length * sizeof(float))
     return np.asarray(columns), np.asarray(moved)
+
+
+def sum_by_column(const int32_t[::1] indices, const float[::1] data, Py_ssize_t width):
+    """As np.bincount, which would first copy both arrays to wider types."""
+    cdef double[::1] sums = np.zeros(width)
+    cdef Py_ssize_t k
+    with nogil:
+        for k in range(indices.shape[0]):
+            sums[indices[k]] += data[k]
+    return np.asarray(sums)

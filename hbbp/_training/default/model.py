@@ -1,6 +1,7 @@
 """From labelled texts to the default model."""
 
 from collections.abc import Callable
+from itertools import chain
 from typing import Any, NamedTuple, Protocol
 
 from hbbp._features import phrasing
@@ -9,6 +10,7 @@ from hbbp._features.literals import learn_tokeniser
 from hbbp._features.tokeniser import Tokeniser
 from hbbp._model.decision import Decision
 from hbbp._model.log import Log, LogUse
+from hbbp._model.overlap import distinct_fingerprints
 from hbbp._model.state import Examples, Model
 from hbbp._scoring.scorer import TableScorer
 from hbbp._scoring.table import Table
@@ -51,7 +53,9 @@ def fit_model(
     progress: Progress,
 ) -> Fitted:
     tokeniser = learn_tokeniser(*examples, phrasing.DEFAULT)
-    groups, certain = by_majority(grouped(*examples, oos_label, tokeniser))
+    groups = grouped(*examples, oos_label, tokeniser)
+    fingerprints = distinct_fingerprints(chain.from_iterable(groups.values()))
+    groups, certain = by_majority(groups)
     named, teacher = with_names(groups, tokeniser, hyper), teacher_of and teacher_of(tokeniser)
     fitting, encoding, labelling, ranking = parts(
         progress, 1 + 20 * bool(teacher), 20 * bool(teacher and log), 8 * bool(log), 3 * bool(log)
@@ -86,7 +90,8 @@ def fit_model(
         settings["log"] = LogUse(log.rows, len(texts), len(guesses.rows))._asdict()
     look_up_misses(scorer, certain)
     decision, sizes = Decision(corpus.intents, oos_label, 0.0), list(map(len, groups.values()))
-    return Fitted(Model(scorer, scorer, decision, sizes, settings), corpus, guessed)
+    model = Model(scorer, scorer, decision, sizes, settings, fingerprints=fingerprints)
+    return Fitted(model, corpus, guessed)
 
 
 def fit_scorer(

@@ -11,14 +11,16 @@ _BLOCK = 1 << 16  # stays in the cache
 
 
 def quantised(table: Table) -> Table:
-    """|coefficient| + ¼ is rounded to eight steps an octave. Up to ±60, that makes 127 values."""
+    """|coefficient| + ¼ is rounded to eight steps an octave. Up to ±60, that makes 127 values.
+
+    A large table's coefficients are changed in place.
+    """
     cells = table.coefficients
     if len(cells.data) <= _MAX_FINE_CELLS:
         return table._replace(coefficients=cells._replace(data=rounded(cells.data)))
-    data = np.empty_like(cells.data)
-    for start in range(0, len(data), _BLOCK):
+    for start in range(0, len(cells.data), _BLOCK):
         exact = cells.data[start : start + _BLOCK]
         bits = (np.abs(exact) + _OFFSET).view(np.uint32) + (1 << _DROPPED_BITS - 1)
         sizes = (bits >> _DROPPED_BITS << _DROPPED_BITS).view(np.float32) - _OFFSET
-        np.copysign(sizes, exact, out=data[start : start + _BLOCK])
-    return table._replace(coefficients=cells._replace(data=data))
+        np.copysign(sizes, exact, out=exact)
+    return table

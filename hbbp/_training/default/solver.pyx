@@ -20,7 +20,7 @@ cdef enum:
     BLOCK = 8  # a text's features are padded to a multiple, so loops have no remainder
     COPIED = 32  # subwords at a time, however many a word has, which spares a branch
     AHEAD = 4  # texts that are fetched before their turn
-    FEATURES_AHEAD = 48
+    FEATURES_AHEAD = 256
 
 cdef float SHRINKING = 0.1  # a text this far on the right side is left out of later epochs
 
@@ -28,12 +28,17 @@ cdef struct Feature:
     int64_t ticket  # its slot plus the solver's `base`, so none has to be cleared
     float weight, importance
 
+cdef struct Text:
+    const int32_t* own  # its words and pairs
+    int32_t count, length  # of those; of all its features, padded
+    float scale, flatness  # 1 / the squared length of its vector
+
 cdef struct Slot:
     float coefficient, weight
 
 cdef struct Example:
     int32_t* slots  # of its features, and then at least one of padding
-    float scale, flatness  # 1 / the squared length of its vector
+    float scale, flatness
     int32_t place, count  # in the caller's list; of slots
 
 
@@ -69,10 +74,9 @@ cdef class Solver:
     With `is_shared`, which is faster on a small corpus, all classes use one layout of every text.
     """
 
-    cdef const int64_t[::1] indptr, subword_indptr, lengths
+    cdef const int64_t[::1] subword_indptr
     cdef const int32_t[::1] indices, subwords
-    cdef const float[::1] scales
-    cdef float[::1] flatness
+    cdef Text* texts
     cdef float diagonal, intercept_weight
     cdef list owned
     cdef Feature* features  # and then those of the padding
@@ -95,19 +99,18 @@ cdef class Solver:
     ):
         cdef const float[::1] own_weights = weights, own_importances = importances
         cdef Py_ssize_t width = len(weights), k
-        self.indptr, self.indices = features.indptr, features.indices
-        self.subword_indptr, self.lengths = features.subword_indptr, features.lengths()
+        self.indices, self.subword_indptr = features.indices, features.subword_indptr
         self.subwords = np.append(features.subwords, np.zeros(COPIED, np.int32))
-        self.scales, self.diagonal, self.intercept_weight = scales, 0.5 / cost, intercept_weight
+        self.diagonal, self.intercept_weight = 0.5 / cost, intercept_weight
         self.owned, self.width, self.base = [], width, 0
         self.features = <Feature*>self.zeros((width + BLOCK) * sizeof(Feature))
         self.table = <Slot*>self.zeros((width + BLOCK) * sizeof(Slot))
         self.feature_of = np.empty(width + BLOCK + 1, np.int32)
         self.importance_of = np.empty(width + BLOCK, np.float32)
-        self.spelt = np.empty(np.max(self.lengths) + BLOCK + COPIED, np.int32)
+        self.spelt = np.empty(features.lengths().max() + BLOCK + COPIED, np.int32)
         for k in range(width):
             self.features[k] = Feature(0, own_weights[k], own_importances[k])
-        self.measure()
+        self.measure(features.indptr, scales)
         self.clear()
         if is_shared:
             self.shared = <Example*>self.zeros(len(scales) * sizeof(Example))
@@ -118,24 +121,27 @@ cdef class Solver:
         cdef uint8_t[::1] memory = array
         return &memory[0]
 
-    cdef measure(self):
+    cdef measure(self, const int64_t[::1] indptr, const float[::1] scales):
         """Two words can share a subword, so each feature is counted, in its ticket."""
-        self.flatness = np.empty(self.scales.shape[0], np.float32)
+        self.texts = <Text*>self.zeros(scales.shape[0] * sizeof(Text))
         cdef int32_t* own = &self.spelt[0]
         cdef Feature* features = self.features
-        cdef Py_ssize_t text, count, k
+        cdef Py_ssize_t i, k
+        cdef Text* text
         cdef float square
         with nogil:
-            for text in range(self.scales.shape[0]):
-                count, square = self.spell(text, own), 0
-                for k in range(count):
+            for i in range(scales.shape[0]):
+                text = self.texts + i
+                text[0] = Text(&self.indices[indptr[i]], indptr[i + 1] - indptr[i], 0, scales[i], 0)
+                text.length, square = self.spell(text, own), 0
+                for k in range(text.length):
                     square += features[own[k]].weight * (2 * features[own[k]].ticket + 1)
                     features[own[k]].ticket += 1
-                for k in range(count):
+                for k in range(text.length):
                     features[own[k]].ticket = 0
-                square *= self.scales[text] * self.scales[text]
-                self.flatness[text] = 1 / (square + self.intercept_weight + self.diagonal)
-                if text & 0xFFFF == 0:
+                square *= text.scale * text.scale
+                text.flatness = 1 / (square + self.intercept_weight + self.diagonal)
+                if i & 0xFFFF == 0:
                     with gil:
                         PyErr_CheckSignals()
 
@@ -145,15 +151,14 @@ cdef class Solver:
         for k in range(BLOCK):
             self.features[self.width + k].ticket = self.base + k
 
-    cdef inline Py_ssize_t spell(self, Py_ssize_t text, int32_t* own) noexcept nogil:
+    cdef inline Py_ssize_t spell(self, const Text* text, int32_t* own) noexcept nogil:
         """Write all of a text's features, padded, and count them."""
         cdef const int64_t* starts = &self.subword_indptr[0]
         cdef const int32_t* subwords = &self.subwords[0]
-        cdef const int32_t* indices = &self.indices[0]
         cdef Py_ssize_t words = self.subword_indptr.shape[0] - 1, count = 0, length, k
         cdef int32_t feature
-        for k in range(self.indptr[text], self.indptr[text + 1]):
-            feature = own[count] = indices[k]
+        for k in range(text.count):
+            feature = own[count] = text.own[k]
             count += 1
             if feature < words:
                 length = starts[feature + 1] - starts[feature]
@@ -186,27 +191,22 @@ cdef class Solver:
         self.slots = slots
 
     cdef lay_out(self, const int32_t[::1] texts, Example* examples):
-        cdef Py_ssize_t room = COPIED, last = texts.shape[0] - 1, done = 0, filled = 0, i, text
+        cdef Py_ssize_t room = COPIED, last = texts.shape[0] - 1, done = 0, filled = 0, i
+        cdef const Text* text
         for i in range(last + 1):
-            room += self.lengths[texts[i]] + BLOCK
+            room += self.texts[texts[i]].length
         if room > self.spelt.shape[0]:
             self.spelt = np.empty(room + room // 2, np.int32)
         cdef int32_t* spelt = &self.spelt[0]
         with nogil:
             for i in range(last + 1):
-                text = texts[min(i + 2 * AHEAD, last)]
-                prefetch(&self.indptr[text])
-                prefetch(&self.scales[text])
-                prefetch(&self.flatness[text])
-                prefetch(&self.indices[self.indptr[texts[min(i + AHEAD, last)]]])
-                prefetch(&self.indices[self.indptr[texts[min(i + AHEAD, last)] + 1] - 1])
-                text = texts[i]
-                examples[i] = Example(
-                    spelt + filled, self.scales[text], self.flatness[text], i,
-                    self.spell(text, spelt + filled),
-                )
-                filled += examples[i].count
-                if filled > done + 4096 or i == last:  # while they are in the cache
+                text = self.texts + texts[min(i + 3 * AHEAD, last)]
+                prefetch(text.own)
+                prefetch(text.own + text.count - 1)
+                text = self.texts + texts[i]
+                examples[i] = Example(spelt + filled, text.scale, text.flatness, i, text.length)
+                filled += self.spell(text, spelt + filled)
+                if filled > done + 16384 or i == last:  # while they are in the cache
                     self.give_slots(spelt + done, filled - done)
                     done = filled
                 if i & 0xFFFF == 0xFFFF:

@@ -17,6 +17,7 @@ from hbbp._training.default.solver import Solver, suits_sharing
 from hbbp._utils.csr import CSR, Row
 from hbbp._utils.progress import Progress
 
+_PRUNED_AS = 1024  # more classes raise every frequency, but not the use of any one coefficient
 _NO_SOFT_TARGETS = np.zeros(0, np.float32)
 
 
@@ -40,6 +41,7 @@ def add_svms(
     is_member = np.zeros(corpus.class_starts[-1], np.bool_)
     # Pruning keeps memory in step with the data. A coefficient matters more on a frequent
     # feature, and in a class that has few examples.
+    frequencies = frequencies * min(_PRUNED_AS / classes, 1)
     importances = (np.maximum(frequencies, 1) ** 0.25 / np.sqrt(weights)).astype(np.float32)
     cutoffs = np.minimum(corpus.class_sizes, hyper.pruning_max_examples) ** 0.25
     cutoffs *= hyper.pruning_threshold
