@@ -21,8 +21,8 @@ def sparse(dense):
 
 
 @pytest.mark.parametrize("floor", [-np.inf, 1.5])
-@pytest.mark.parametrize("limit", [WIDTH, WIDTH - 1], ids=["narrow", "wide"])
-def test_hard_negatives_are_the_highest_other_classes_above_the_floor(bank, floor, limit):
+@pytest.mark.parametrize("limits", [(WIDTH, 0), (WIDTH - 1, 0), (WIDTH - 1, 20 * WIDTH)])
+def test_hard_negatives_are_the_highest_other_classes_above_the_floor(bank, floor, limits):
     corpus, generator = corpus_of_rows(bank[0][::5], bank[1][::5]), np.random.default_rng(0)
     features = features_of(corpus.vocabulary, corpus.tokens, words_only=False)
     shape, owners = (features.width, WIDTH), corpus.class_of_each_text()
@@ -35,7 +35,7 @@ def test_hard_negatives_are_the_highest_other_classes_above_the_floor(bank, floo
     best = np.argsort(-scores, axis=1)[:, :5]
     expected = np.where(np.take_along_axis(scores, best, 1) > floor, best, -1)
     found = top_other_classes(
-        features, scales, owners, sparse(cells), constants, intercepts, 5, floor, limit
+        features, scales, owners, sparse(cells), constants, intercepts, 5, floor, *limits
     )
     assert found.tolist() == expected.tolist()
 

@@ -15,4 +15,5 @@ def top_other_classes(
     count: int,
     floor: float,
     limit: int,
+    max_whole_cells: int = ...,
 ) -> NDArray[np.int32]: ...

@@ -2,6 +2,7 @@
 
 A word's row is first summed with its subwords' rows. Beyond `limit` classes, every row is cut to
 its strongest cells, like a search engine's champion lists, and only classes in those are ranked.
+The most frequent words would lose too much by that, so their rows are also kept whole.
 """
 
 cimport cython
@@ -100,7 +101,7 @@ cdef class Sum:
     cdef float[::1] sums, values
     cdef int32_t[::1] columns
     cdef uint8_t[::1] is_given
-    cdef Py_ssize_t width, count
+    cdef Py_ssize_t width, count, finished
     cdef bint is_narrow
 
     def __init__(self, Py_ssize_t width, bint is_narrow):
@@ -124,12 +125,21 @@ cdef class Sum:
                 is_given[column] = True
                 sums[column] += data[k]
             self.count = count
-        elif length == self.width:
-            for k in range(length):
-                sums[k] += data[k]
         else:
             for k in range(length):
                 sums[indices[k]] += data[k]
+
+    cdef inline void add_whole(self, const float* row) noexcept nogil:
+        """Add to the finished cells."""
+        cdef float* values = &self.values[0]
+        cdef const int32_t* columns = &self.columns[0]
+        cdef Py_ssize_t k
+        if self.is_narrow:
+            for k in range(self.width):
+                values[k] += row[k]
+        else:
+            for k in range(self.finished):
+                values[k] += row[columns[k]]
 
     cdef inline Py_ssize_t finish(self) noexcept nogil:
         """Count the cells, which are left in `columns` and `values`, and start again."""
@@ -147,7 +157,7 @@ cdef class Sum:
             column = columns[k]
             values[k] = sums[column]
             sums[column], is_given[column] = 0, False
-        self.count = 0
+        self.count, self.finished = 0, count
         return count
 
 
@@ -156,33 +166,48 @@ cdef inline void fetch(const Rows* rows, Py_ssize_t row) noexcept nogil:
     prefetch(rows.data + rows.indptr[row])
 
 
-cdef fold(features, Rows rows, Sum total, Py_ssize_t limit):
-    """Each word's row plus its subwords'."""
+cdef inline Py_ssize_t fold(
+    Sum total, const Rows* rows, const int32_t* subwords, const int64_t* starts, Py_ssize_t word
+) noexcept nogil:
+    """Sum a word's row and its subwords', and count the cells."""
+    cdef Py_ssize_t k
+    for k in range(starts[word], starts[word + 1]):
+        fetch(rows, subwords[k])
+    total.add(rows, word)
+    for k in range(starts[word], starts[word + 1]):
+        total.add(rows, subwords[k])
+    return total.finish()
+
+
+cdef whole_rows(features, Rows rows, Py_ssize_t words, Py_ssize_t width):
+    """The first words, folded, as words × classes."""
     cdef const int64_t[::1] starts = features.subword_indptr
-    cdef const int32_t[::1] subwords = features.subwords
-    cdef Py_ssize_t words = starts.shape[0] - 1, word, count, k
+    cdef const int32_t[::1] subwords = np.append(features.subwords, np.int32(0))
+    cdef float[:, ::1] folded = np.empty((words, width), np.float32)
+    cdef Sum total = Sum(width, True)
+    cdef Py_ssize_t word
+    for word in range(words):
+        fold(total, &rows, &subwords[0], &starts[0], word)
+        memcpy(&folded[word, 0], &total.values[0], width * sizeof(float))
+        PyErr_CheckSignals()
+    return folded
+
+
+cdef cut_rows(features, Rows rows, Sum total, Py_ssize_t limit):
+    """The strongest cells of each word, folded."""
+    cdef const int64_t[::1] starts = features.subword_indptr
+    cdef const int32_t[::1] subwords = np.append(features.subwords, np.int32(0))
+    cdef Py_ssize_t words = starts.shape[0] - 1, word, count
     cdef int64_t[::1] indptr = np.zeros(words + 1, np.int64)
-    cdef int32_t[::1] indices = np.empty(words * min(limit, total.width) + 1, np.int32)
+    cdef int32_t[::1] indices = np.empty(words * limit + 1, np.int32)
     cdef float[::1] data = np.empty(indices.shape[0], np.float32)
-    with nogil:
-        for word in range(words):
-            for k in range(starts[word], starts[word + 1]):
-                fetch(&rows, subwords[k])
-            total.add(&rows, word)
-            for k in range(starts[word], starts[word + 1]):
-                total.add(&rows, subwords[k])
-            count = total.finish()
-            if total.is_narrow:  # a full row's indices are never read, and so take no memory
-                memcpy(&data[indptr[word]], &total.values[0], count * sizeof(float))
-            else:
-                count = copy_strongest(
-                    &total.columns[0], &total.values[0], count, limit, total.width - 1,
-                    &indices[indptr[word]], &data[indptr[word]],
-                )
-            indptr[word + 1] = indptr[word] + count
-            if word & 0xFFF == 0:
-                with gil:
-                    PyErr_CheckSignals()
+    for word in range(words):
+        count = fold(total, &rows, &subwords[0], &starts[0], word)
+        indptr[word + 1] = indptr[word] + copy_strongest(
+            &total.columns[0], &total.values[0], count, limit, total.width - 1,
+            &indices[indptr[word]], &data[indptr[word]],
+        )
+        PyErr_CheckSignals()
     return CSR(np.asarray(indptr), np.asarray(indices), np.asarray(data))
 
 
@@ -196,33 +221,49 @@ def top_other_classes(
     Py_ssize_t count,
     float floor,
     Py_ssize_t limit,
+    Py_ssize_t max_whole_cells=1 << 24,
 ):
     """For each text, the `count` classes that score highest above `floor`, other than its own.
 
-    A score is (Σ coefficients + constant)·scale + intercept. The cells of a row are in order.
+    A score is (Σ coefficients + constant)·scale + intercept.
     Returns texts × `count` classes, the highest first, and -1 where there are fewer.
     """
     cdef const int64_t[::1] indptr = features.indptr
     cdef const int32_t[::1] indices = features.indices
     cdef Sum total = Sum(constants.shape[0], constants.shape[0] <= limit)
-    coefficients = strongest(coefficients, total.width, limit)
-    cdef Rows pairs = rows_of(coefficients)
-    folded = fold(features, pairs, total, limit)
-    cdef Rows words = rows_of(folded)
-    cdef int32_t[:, ::1] top = np.full((scales.shape[0], count), -1, np.int32)
+    cdef Py_ssize_t words = len(features.subword_indptr) - 1, texts = scales.shape[0]
+    cdef Py_ssize_t frequent = words
+    cut_features = cut_words = strongest(coefficients, total.width, limit)
+    if not total.is_narrow:
+        frequent = min(words, max_whole_cells // total.width)
+        cut_words = cut_rows(features, rows_of(cut_features), total, limit)
+        cut_words.data[: cut_words.indptr[frequent]] = 0  # these only say which classes to rank
+    cdef const float[:, ::1] whole = whole_rows(
+        features, rows_of(coefficients), frequent, total.width
+    )
+    cdef Rows of_pairs = rows_of(cut_features), of_words = rows_of(cut_words)
+
+    cdef int32_t[:, ::1] top = np.full((texts, count), -1, np.int32)
     cdef float[::1] heights = np.empty(count, np.float32)
-    cdef Py_ssize_t word_count = folded.height, texts = scales.shape[0], text, cell, k
+    cdef Py_ssize_t text, cells, cell, k
     cdef int32_t column
     cdef float score, lowest
     with nogil:
         for text in range(texts):
             for k in range(indptr[text + 1], indptr[min(text + 2, texts)]):
-                fetch(&words if indices[k] < word_count else &pairs, indices[k])
+                fetch(&of_words if indices[k] < words else &of_pairs, indices[k])
             for k in range(indptr[text], indptr[text + 1]):
-                total.add(&words if indices[k] < word_count else &pairs, indices[k])
+                if indices[k] >= words:
+                    total.add(&of_pairs, indices[k])
+                elif not total.is_narrow:
+                    total.add(&of_words, indices[k])
+            cells = total.finish()
+            for k in range(indptr[text], indptr[text + 1]):
+                if indices[k] < frequent:
+                    total.add_whole(&whole[indices[k], 0])
             heights[:] = floor
             lowest = floor
-            for cell in range(total.finish()):
+            for cell in range(cells):
                 column = total.columns[cell]
                 score = (total.values[cell] + constants[column]) * scales[text] + intercepts[column]
                 if score > lowest and column != classes[text]:
