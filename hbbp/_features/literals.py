@@ -31,18 +31,14 @@ def learn_tokeniser(
     texts: Sequence[str], labels: Sequence[Hashable], phrasing: Phrasing
 ) -> Tokeniser:
     """A tokeniser that keeps the symbols that these rows use, and the numbers that they rely on."""
-    plain, rows = (
-        Tokeniser(RULES, _folded(phrasing)),
-        dict.fromkeys(zip(texts, labels, strict=True)),
-    )
+    plain = Tokeniser(RULES, _folded(phrasing))
     literals: set[bytes] = set()
     kinds: set[bytes] = set()
     secrets: set[bytes] = set()
     names: _Names = defaultdict(lambda: defaultdict(set))
     is_plain = re.compile(r"[A-Za-z][A-Za-z ,.?!']*+").fullmatch
-    for text, label in rows:
-        if is_plain(text) and "www." not in text:
-            continue
+    rows = zip(texts, labels, strict=True)
+    for text, label in {row for row in rows if not is_plain(row[0]) or "www." in row[0]}:
         encoded = fold(text, RULES)
         found = list(identifiers.find(encoded))
         kinds.update(kind for _, _, kind in found)
@@ -55,7 +51,9 @@ def learn_tokeniser(
             for name in own:
                 names[name][label].add(normalised)
 
-    sizes = Counter(label for _, label in rows)
+    naming = {label for own in names.values() for label in own}
+    distinct = {row for row in zip(texts, labels, strict=True) if row[1] in naming}
+    sizes = Counter(label for _, label in distinct)
     literals |= {*_shared(names, sizes), *_rivals(names)} - secrets
     stand_ins = {
         kind: other

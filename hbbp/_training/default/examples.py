@@ -46,8 +46,10 @@ def in_pieces(groups: Groups, hyper: Hyperparameters) -> tuple[Groups, float]:
     """
     cut, documents = dict(groups), 0
     for label, texts in groups.items():
-        # The higher median, so that a label's name cannot hide a lone document.
-        if texts and median_high(map(_word_count, texts)) > hyper.document_words:
+        # The higher median, so that a label's name cannot hide a lone document. Bytes are quicker
+        # to count than words, which take at least two.
+        may_be_long = texts and median_high(map(len, texts)) > 2 * hyper.document_words
+        if may_be_long and median_high(map(_word_count, texts)) > hyper.document_words:
             cut[label] = list({piece for text in texts for piece in _pieces(text, hyper)})
             documents += label != next(reversed(groups))
     return cut, documents / (len(groups) - 1)

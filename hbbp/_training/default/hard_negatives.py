@@ -58,5 +58,5 @@ class HardNegatives:
     def total_confusions(self) -> NDArray[np.float64]:
         """The sum of each class's `confusion`."""
         count = self.texts.height
-        on_own_texts = np.bincount(self.classes[self.texts.indices], self.texts.data, count)
-        return self._by_own_class.column_sums(count) + on_own_texts
+        by_owner = self.texts._replace(indices=self.classes[self.texts.indices])
+        return self._by_own_class.column_sums(count) + by_owner.column_sums(count)

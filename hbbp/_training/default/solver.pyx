@@ -33,6 +33,11 @@ cdef struct Text:
     int32_t count, length  # of those; of all its features, padded
     float scale, flatness  # 1 / the squared length of its vector
 
+cdef struct Subwords:  # of each feature, or of each slot
+    const int64_t* indptr
+    const int32_t* indices
+    int32_t rows, padding  # later rows have none; the first feature, or slot, that pads a text
+
 cdef struct Slot:
     float coefficient, weight
 
@@ -65,6 +70,26 @@ cdef inline void add(Slot* table, const int32_t* own, float step) noexcept nogil
         own += BLOCK
 
 
+cdef inline Py_ssize_t spell(
+    const Subwords* subwords, const int32_t* own, Py_ssize_t own_count, int32_t* spelt
+) noexcept nogil:
+    """Write a text's words and pairs, their subwords and the padding, and count them."""
+    cdef Py_ssize_t count = 0, start, length, k
+    cdef int32_t feature
+    for k in range(own_count):
+        feature = spelt[count] = own[k]
+        start = subwords.indptr[min(feature, subwords.rows)]
+        length = subwords.indptr[min(feature + 1, subwords.rows)] - start
+        if length:
+            memcpy(spelt + count + 1, subwords.indices + start, COPIED * sizeof(int32_t))
+        if length > COPIED:
+            memcpy(spelt + count + 1, subwords.indices + start, length * sizeof(int32_t))
+        count += 1 + length
+    for k in range(BLOCK):
+        spelt[count + k] = subwords.padding + k
+    return (count // BLOCK + 1) * BLOCK
+
+
 @cython.final
 cdef class Solver:
     """Solves one class after another.
@@ -76,6 +101,8 @@ cdef class Solver:
 
     cdef const int64_t[::1] subword_indptr
     cdef const int32_t[::1] indices, subwords
+    cdef int64_t[::1] slot_indptr  # with `subword_slots`, the subwords of each slot
+    cdef int32_t[::1] subword_slots
     cdef Text* texts
     cdef float diagonal, intercept_weight
     cdef list owned
@@ -106,6 +133,8 @@ cdef class Solver:
         self.features = <Feature*>self.zeros((width + BLOCK) * sizeof(Feature))
         self.table = <Slot*>self.zeros((width + BLOCK) * sizeof(Slot))
         self.feature_of = np.empty(width + BLOCK + 1, np.int32)
+        self.slot_indptr = np.zeros(width + BLOCK + 1, np.int64)
+        self.subword_slots = np.empty(len(self.subwords), np.int32)
         self.importance_of = np.empty(width + BLOCK, np.float32)
         self.spelt = np.empty(features.lengths().max() + BLOCK + COPIED, np.int32)
         for k in range(width):
@@ -124,6 +153,9 @@ cdef class Solver:
     cdef measure(self, const int64_t[::1] indptr, const float[::1] scales):
         """Two words can share a subword, so each feature is counted, in its ticket."""
         self.texts = <Text*>self.zeros(scales.shape[0] * sizeof(Text))
+        cdef Subwords subwords = Subwords(
+            &self.subword_indptr[0], &self.subwords[0], len(self.subword_indptr) - 1, self.width
+        )
         cdef int32_t* own = &self.spelt[0]
         cdef Feature* features = self.features
         cdef Py_ssize_t i, k
@@ -133,7 +165,7 @@ cdef class Solver:
             for i in range(scales.shape[0]):
                 text = self.texts + i
                 text[0] = Text(&self.indices[indptr[i]], indptr[i + 1] - indptr[i], 0, scales[i], 0)
-                text.length, square = self.spell(text, own), 0
+                text.length, square = spell(&subwords, text.own, text.count, own), 0
                 for k in range(text.length):
                     square += features[own[k]].weight * (2 * features[own[k]].ticket + 1)
                     features[own[k]].ticket += 1
@@ -146,29 +178,7 @@ cdef class Solver:
                         PyErr_CheckSignals()
 
     cdef void clear(self) noexcept nogil:
-        cdef Py_ssize_t k
         self.base, self.slots = self.base + self.slots + 1, BLOCK
-        for k in range(BLOCK):
-            self.features[self.width + k].ticket = self.base + k
-
-    cdef inline Py_ssize_t spell(self, const Text* text, int32_t* own) noexcept nogil:
-        """Write all of a text's features, padded, and count them."""
-        cdef const int64_t* starts = &self.subword_indptr[0]
-        cdef const int32_t* subwords = &self.subwords[0]
-        cdef Py_ssize_t words = self.subword_indptr.shape[0] - 1, count = 0, length, k
-        cdef int32_t feature
-        for k in range(text.count):
-            feature = own[count] = text.own[k]
-            count += 1
-            if feature < words:
-                length = starts[feature + 1] - starts[feature]
-                memcpy(own + count, subwords + starts[feature], COPIED * sizeof(int32_t))
-                if length > COPIED:
-                    memcpy(own + count, subwords + starts[feature], length * sizeof(int32_t))
-                count += length
-        for k in range(BLOCK):
-            own[count + k] = self.width + k
-        return (count // BLOCK + 1) * BLOCK
 
     cdef void give_slots(self, int32_t* listed, Py_ssize_t count) noexcept nogil:
         """Replace features by their slots, which start with a coefficient of 0."""
@@ -190,25 +200,49 @@ cdef class Solver:
             self.importance_of[k] = features[feature_of[k]].importance
         self.slots = slots
 
+    cdef Subwords subwords_of_slots(self) noexcept nogil:
+        """Give slots to the subwords of the words that have one."""
+        cdef Py_ssize_t slots = self.slots, words = self.subword_indptr.shape[0] - 1, slot, word, k
+        cdef const int64_t* starts = &self.subword_indptr[0]
+        cdef int64_t* indptr = &self.slot_indptr[0]
+        cdef int32_t* indices = &self.subword_slots[0]
+        cdef const int32_t* subwords = &self.subwords[0]
+        for slot in range(BLOCK, slots):
+            word = min(self.feature_of[min(slot + FEATURES_AHEAD // 8, slots - 1)], words)
+            prefetch(subwords + starts[word])
+            word, indptr[slot + 1] = self.feature_of[slot], indptr[slot]
+            if word < words:
+                for k in range(starts[word + 1] - starts[word]):
+                    indices[indptr[slot] + k] = subwords[starts[word] + k]
+                indptr[slot + 1] += starts[word + 1] - starts[word]
+        self.give_slots(indices, indptr[slots])
+        return Subwords(indptr, indices, slots, 0)
+
     cdef lay_out(self, const int32_t[::1] texts, Example* examples):
-        cdef Py_ssize_t room = COPIED, last = texts.shape[0] - 1, done = 0, filled = 0, i
+        cdef Py_ssize_t room = COPIED, last = texts.shape[0] - 1, listed = 0, i
         cdef const Text* text
         for i in range(last + 1):
-            room += self.texts[texts[i]].length
+            room += self.texts[texts[i]].length + self.texts[texts[i]].count
         if room > self.spelt.shape[0]:
             self.spelt = np.empty(room + room // 2, np.int32)
-        cdef int32_t* spelt = &self.spelt[0]
+        cdef int32_t* own = &self.spelt[0]  # the words and pairs come first, and then all features
+        cdef int32_t* spelt
+        cdef Subwords subwords
         with nogil:
             for i in range(last + 1):
-                text = self.texts + texts[min(i + 3 * AHEAD, last)]
+                text = self.texts + texts[min(i + 4 * AHEAD, last)]
                 prefetch(text.own)
                 prefetch(text.own + text.count - 1)
                 text = self.texts + texts[i]
-                examples[i] = Example(spelt + filled, text.scale, text.flatness, i, text.length)
-                filled += self.spell(text, spelt + filled)
-                if filled > done + 16384 or i == last:  # while they are in the cache
-                    self.give_slots(spelt + done, filled - done)
-                    done = filled
+                examples[i] = Example(NULL, text.scale, text.flatness, i, text.count)
+                memcpy(own + listed, text.own, text.count * sizeof(int32_t))
+                listed += text.count
+            self.give_slots(own, listed)
+            subwords, spelt = self.subwords_of_slots(), own + listed
+            for i in range(last + 1):
+                listed = examples[i].count
+                examples[i].slots, examples[i].count = spelt, spell(&subwords, own, listed, spelt)
+                own, spelt = own + listed, spelt + examples[i].count
                 if i & 0xFFFF == 0xFFFF:
                     with gil:
                         PyErr_CheckSignals()

@@ -63,6 +63,7 @@ def add_svms(
         constants=np.zeros(classes, np.float32),
         intercepts=intercepts,
     )
+    coefficients = []
 
     negatives = HardNegatives(corpus, features, draft, count, -1)  # the margin
     del draft
@@ -72,7 +73,7 @@ def add_svms(
         intercepts[number] = problem.solve(solver, hyper.final_epochs) + topic_intercept
         solver.merge(*topic)
         solver.merge(*likelihood[number])
-        coefficients[number] = solver.take(cutoffs[number])
+        coefficients.append(solver.take(cutoffs[number]))
         progress(0.3 + 0.7 * (number + 1) / classes)
     return coefficients, intercepts
 
