@@ -77,6 +77,17 @@ def random_bots(name, intents, examples, seed, count=12):
     return trials
 
 
+def few_shots(name, examples, seed, count=2):
+    """A few examples of every intent, asked some of the other training rows."""
+    generator, trials = random.Random(f"{seed} {name} {examples}"), []
+    groups = [own for label, own in by_label(rows(f"{name}/train")).items() if label != "oos"]
+    for _ in range(count):
+        drawn = [generator.sample(own, len(own)) for own in groups]
+        train = [row for own in drawn for row in own[:examples]]
+        trials.append(Trial(train, [row for own in drawn for row in own[examples:][:40]]))
+    return trials
+
+
 def roughened(group, kind, seed, language="en", count=1500):
     generator, change = random.Random(f"{seed} {kind}"), rough.KINDS[kind]
     step = 1 + sum(len(trial.asked) for trial in group) // count
@@ -183,12 +194,25 @@ def logged_bots(name, intents, examples, seed):
     return trials
 
 
+def asked_as_log(group):
+    """A small log, much of it out of scope, that holds the very queries that are then asked."""
+    return [Logged(train, asked, [text for text, _ in asked]) for train, asked in group]
+
+
 def log_groups(seed):
     """As `groups`, for the constants of self-training."""
     names = [f"fewshot_{name}/train_10" for name in ("banking77", "clinc150", "hwu64")]
     names += ["fewshot_hwu64/train_5", "banking77_open/train_10shot"]
     found = {name: lambda name=name: with_log(name) for name in names}
     found["hwu64 bots of 10 × 5"] = lambda: logged_bots("hwu64", 10, 5, seed)
+    for name in "hint3_curekart", "xsid_de":
+        found[f"{name} folds, small log"] = lambda n=name: asked_as_log(
+            trial
+            for draw in range(4)
+            for trial in cross_validated(f"{n}/train", seed + draw, folds=2, used=2, withheld=0.3)
+        )
+    found["banking77_open, small log"] = lambda: asked_as_log(validated("banking77_open/train"))
+    found["hwu64 bots, small log"] = lambda: asked_as_log(random_bots("hwu64", 20, 20, seed))
     return found
 
 
@@ -221,6 +245,9 @@ def groups(seed):
     ]:
         title = "{} bots of {} × {}".format(name, *shape)
         found[title] = lambda name=name, shape=shape: random_bots(name, *shape, seed)
+    for name, examples in ("banking77", 10), ("clinc150", 10), ("hwu64", 10), ("hwu64", 5):
+        title = f"{name} draws of {examples}"
+        found[title] = lambda n=name, k=examples: few_shots(n, k, seed)
     found["documents"] = lambda: with_documents(seed)
     found["near OOS rows"] = with_near_oos
     found["flood of OOS rows"] = lambda: flooded(seed)

@@ -57,6 +57,10 @@ ABLATIONS = {  # the values that switch each part off
         "word pairs": {"pair_weight": 1e-3},
         "subwords": {"subword_weight": 1e-3},
         "lighter stop words": {"stop_word_factor": (1.0, 1.0)},
+        "heavier stems and bursty features": {
+            "stem_factor": (1.0, 1.0),
+            "burstiness_power": (0.0, 0.0),
+        },
         "padding": {"padding": 1.0},
         "the likelihood ratio": {"likelihood_weight": (1e-4, 1e-4)},
         "the SVMs": {"cost": 1e-4},

@@ -28,6 +28,7 @@ cdef struct Costs:  # `table.Costs`
     float typo, typo_in_pair, set_aside_scale, cut_pair, short_span, length_bonus, length_start
     float secondary, bare_number, sure, max_words, margin, max_keep, priority, min_letters, span
     float context, unknown, max_doubt, keyword, short_offset, min_hints, max_cut
+    float ranker_odds, ranker_share
 
 cdef struct Role:  # a row of `Messages.role_costs`
     float set_aside, cut, keep, is_content, is_social, hint, asks
@@ -71,6 +72,7 @@ cdef struct Job:
     const Model* model
     float* scores
     float* span_scores
+    float* ranked_scores
     float* search_memory
     uint64_t* pair_rows
     uint64_t* seen  # a hash set of the words and pairs that have been added

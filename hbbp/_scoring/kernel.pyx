@@ -94,24 +94,27 @@ cdef inline void read_next(Batch* batch, Py_ssize_t row) noexcept nogil:
 
 
 cdef inline void rerank(Job* job, const Marked* marked, Text* text) noexcept nogil:
-    """Take the ranker's scores, shifted so that the scope score stays as it is."""
+    """Mix in the ranker's scores, shifted so that the scope score stays as it is."""
     cdef const Model* own = job.model
     cdef Py_ssize_t oos = own.rows.intents, width = own.rows.width, k
     cdef float* scores = job.scores
-    cdef float oos_score = scores[oos], highest, ranked
+    cdef float* ranked = job.ranked_scores
+    cdef float oos_score = scores[oos], share = own.costs.ranker_share, top
     cdef Reading reading
-    read(own.ranker, marked.text, marked.length, text)
-    if not text.count:
-        return
     scores[oos] = NEVER
-    highest = scores[first_highest(scores, width)]
-    job.model = own.ranker
-    memset(&reading, 0, sizeof(Reading))
-    score_message(job, text, &reading)
-    job.model, scores[oos] = own, NEVER
-    ranked = scores[first_highest(scores, width)]
-    for k in range(oos):
-        scores[k] = scores[k] - ranked + highest
+    cdef float highest = scores[first_highest(scores, width)]
+    if sum_exp(scores, width, highest) - 1 >= own.costs.ranker_odds:
+        read(own.ranker, marked.text, marked.length, text)
+        if text.count:
+            memset(&reading, 0, sizeof(Reading))
+            job.model, job.scores = own.ranker, ranked
+            score_message(job, text, &reading)
+            job.model, job.scores, ranked[oos] = own, scores, NEVER
+            for k in range(width):
+                ranked[k] = share * ranked[k] + (1 - share) * scores[k]
+            top = ranked[first_highest(ranked, width)]
+            for k in range(oos):
+                scores[k] = ranked[k] - top + highest
     scores[oos] = oos_score
 
 
@@ -250,7 +253,7 @@ cdef class Kernel(Layout):
         """Allocate for texts of up to `longest` bytes or words. The caller frees `batch.memory`."""
         cdef Py_ssize_t words = max_pieces(longest), width = self.rows.width, k
         cdef Py_ssize_t slots = slot_count(seen_shift_for(words)), texts = min(count, 2)
-        cdef Py_ssize_t floats = (2 + SEARCH_ROWS * self.model.reads_messages) * width
+        cdef Py_ssize_t floats = (3 + SEARCH_ROWS * self.model.reads_messages) * width
         cdef Py_ssize_t negated = (max_negated_bytes(longest) + 7) // 8 * 8
         cdef Py_ssize_t text_bytes = words * (sizeof(Piece) + sizeof(Token)) + negated
         cdef Py_ssize_t size = 64 + floats * sizeof(float) + (slots + words) * sizeof(uint64_t)
@@ -262,7 +265,8 @@ cdef class Kernel(Layout):
         batch.count, batch.marked, batch.all_scores, job.model = count, NULL, NULL, &self.model
         batch.shortlist, batch.reranks = NULL, self.model.ranker != NULL
         job.scores = <float*>aligned(batch.memory if batch.memory != NULL else batch.on_stack)
-        job.span_scores, job.search_memory = job.scores + width, job.scores + 2 * width
+        job.span_scores, job.ranked_scores = job.scores + width, job.scores + 2 * width
+        job.search_memory = job.scores + 3 * width
         job.pair_rows = <uint64_t*>(job.scores + floats)
         job.seen = job.pair_rows + words
         for k in range(texts):

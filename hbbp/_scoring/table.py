@@ -44,6 +44,8 @@ class Costs(NamedTuple):
     short_offset: float  # taken off the content words in `short_span`
     min_hints: float  # of a message that is searched
     max_cut: float  # a cut that costs this much is not tried
+    ranker_odds: float = 0  # a ranker is asked if the other intents have these odds to the best
+    ranker_share: float = 1  # and has this share in their order
 
 
 class Messages(NamedTuple):

@@ -35,8 +35,9 @@ def test_an_unsure_accepted_row_comes_before_a_sure_one():
 def test_frequency_counts_and_near_copies_wait(bot):
     assert texts_of(bot, ["repot a fern"] + ["bake some bread"] * 9, 1) == ["bake some bread"]
     assert texts_of(bot, ["repot a fern"] * 9 + ["bake some bread"], 1) == ["repot a fern"]
-    alike = [f"how do i repot a big green fern {end}" for end in ("now", "then", "again", "today")]
-    assert "bake some bread" in texts_of(bot, [*alike, "bake some bread"], 2)
+    topics = "how do i repot a big green fern", "bake me some brown bread for tea"
+    alike = [f"{topic} {end}" for topic in topics for end in ("now", "then", "again", "today")]
+    assert {text.rsplit(" ", 1)[0] for text in texts_of(bot, alike, 2)} == set(topics)
 
 
 def test_an_encoders_guesses_are_used():

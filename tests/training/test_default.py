@@ -12,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 import hbbp
 from hbbp._features.features import features_of
 from hbbp._training.default import likelihood, svm
-from hbbp._training.default.fit import fit_table
+from hbbp._training.default.fit import _feature_weights, fit_table
 from hbbp._training.default.hard_negatives import HardNegatives
 from hbbp._training.default.hyperparameters import Hyperparameters
 from hbbp._training.default.solver import Solver, scales_of, top_other_classes
@@ -172,3 +172,22 @@ def test_the_second_mining_offers_negatives_that_the_first_did_not(bank, monkeyp
         {*zip(m.texts.row_of_each_cell(), m.texts.indices, strict=True)} for m in mined
     )
     assert len(second - first) > 5
+
+
+@pytest.mark.parametrize("examples", [2, 100])
+def test_stems_and_bursty_features_weigh_more_and_the_total_stays(problem, examples):
+    corpus, features, _ = problem
+    hyper = Hyperparameters(
+        stem_factor=(3, 3), burstiness_power=(0.5, 0.5), burstiness_examples=examples
+    )
+    sparse = features.counts(corpus.class_starts)
+    counts = np.zeros((len(corpus.intents), features.width))
+    counts[sparse.row_of_each_cell(), sparse.indices] = sparse.data
+    weights, unknown = _feature_weights(corpus, features, sparse, counts.sum(axis=0), hyper)
+
+    shares = np.minimum(examples / corpus.class_sizes[:-1], 1)[:, None]
+    burstiness = np.mean(1 + (counts - 1) * shares, axis=0, where=counts > 0)
+    plain = np.array([1, hyper.pair_weight, hyper.subword_weight])[features.families()]
+    expected = plain * burstiness**0.5 * np.where(features.is_stem, 3, 1)
+    assert weights == pytest.approx(expected * unknown[0], rel=2e-3)
+    assert weights @ counts.sum(axis=0) == pytest.approx(plain @ counts.sum(axis=0), rel=1e-3)

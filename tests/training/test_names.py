@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 
 import hbbp
+from hbbp._features.tokeniser import Tokeniser
+from hbbp._training.default.hyperparameters import Hyperparameters
+from hbbp._training.default.names import with_names
 
 EXAMPLES = [
     ["cancel it", "i changed my mind"],
@@ -46,6 +49,12 @@ def test_a_name_speaks_for_its_intent(labels):
 )
 def test_numbers_codes_and_shuffled_names_change_nothing(labels):
     assert np.array_equal(fit(labels).scope_score(QUERIES), fit(range(4)).scope_score(QUERIES))
+
+
+def test_a_name_counts_twice_beside_enough_examples():
+    groups = {"cancel": [b"cancel it"], "track": [b"track a", b"b", b"c", b"track"], "oos": []}
+    named = with_names(groups, Tokeniser(), Hyperparameters(doubled_name_examples=4))
+    assert [named["cancel"].count(b"cancel"), named["track"].count(b"track")] == [1, 2]
 
 
 def test_a_name_does_not_override_examples():

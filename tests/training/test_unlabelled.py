@@ -10,6 +10,7 @@ from encoders import LABELS, QUERIES, TEXTS, thesaurus
 
 import hbbp
 from hbbp._model import log as logs
+from hbbp._scoring.scorer import TableScorer
 from hbbp._storage import archive
 
 # Model-written. Only the log ties "overdraft" and "chip" to an intent.
@@ -54,6 +55,19 @@ def test_no_scope_score_changes(way):
     without, with_log = (fit(log, **way).classify_batch(ASKED) for log in (None, LOG))
     assert with_log.scope_score == pytest.approx(without.scope_score, abs=1e-4)
     assert with_log.confidence != pytest.approx(without.confidence)
+
+
+def test_the_ranker_has_a_share_in_doubtful_answers_alone():
+    scorer = fit()._model.table_scorer
+    costs, ranker = scorer.table.messages.costs, TableScorer(scorer.table.ranker, scorer.tokeniser)
+    texts = [text for text in ASKED if text and not scorer.trace(text, []).is_example]
+    own, ranked, both = (s.scores(texts)[:, :-1] for s in (scorer.without_ranker(), ranker, scorer))
+    highest = own.max(axis=1, keepdims=True)
+    is_doubtful = np.exp(own - highest).sum(axis=1, keepdims=True) - 1 >= costs.ranker_odds
+    mixed = costs.ranker_share * ranked + (1 - costs.ranker_share) * own
+    mixed += highest - mixed.max(axis=1, keepdims=True)
+    assert 0 < is_doubtful.mean() < 1
+    assert both == pytest.approx(np.where(is_doubtful, mixed, own), abs=1e-4)
 
 
 def test_it_says_how_much_it_used():

@@ -32,10 +32,8 @@ def fit_table(corpus: Corpus, hyper: Hyperparameters, seed: int, progress: Progr
         stop_words=[*stops, *(NEGATED + word for word in stops)],
     )
     counts, counted = count(corpus, features, hyper)
-    family_weights = np.array([1, hyper.pair_weight, hyper.subword_weight], np.float32)
-    weights = family_weights[features.families()]
-    weights[features.is_stop] *= for_size(corpus, hyper.stop_word_factor)
-    weights = rounded(weights)
+    frequencies = counts.column_sums(features.width)
+    weights, family_weights = _feature_weights(corpus, features, counts, frequencies, hyper)
     progress(0.1)
 
     share = for_size(corpus, hyper.likelihood_weight)
@@ -57,9 +55,37 @@ def fit_table(corpus: Corpus, hyper: Hyperparameters, seed: int, progress: Progr
         vagueness_penalties=np.zeros(2, np.float32),
     )
     progress(0.15)
-    frequencies, rest = counts.column_sums(features.width), part(progress, 0.15, 0.98)
+    rest = part(progress, 0.15, 0.98)
     coefficients, intercepts = add_svms(corpus, features, frequencies, table, hyper, seed, rest)
     return _with_oos_score(corpus, table, ratio, coefficients, intercepts, hyper)
+
+
+def _feature_weights(
+    corpus: Corpus,
+    features: Features,
+    counts: CSR,
+    frequencies: NDArray[np.float64],
+    hyper: Hyperparameters,
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Of each feature, and of each family's unknown ones."""
+    family_weights = np.array([1, hyper.pair_weight, hyper.subword_weight], np.float32)
+    weights = family_weights[features.families()]
+    weights[features.is_stop] *= for_size(corpus, hyper.stop_word_factor)
+    factors = _burstiness(corpus, counts, features.width, hyper)
+    factors **= for_size(corpus, hyper.burstiness_power)
+    factors[features.is_stem] *= for_size(corpus, hyper.stem_factor)
+    scale = 1 / np.average(factors, weights=weights * frequencies)  # so the totals stay the same
+    return rounded(weights * factors * scale), rounded(family_weights * scale)
+
+
+def _burstiness(
+    corpus: Corpus, counts: CSR, width: int, hyper: Hyperparameters
+) -> NDArray[np.float64]:
+    """Each feature's mean count in the classes that have it. Keywords recur; asides do not."""
+    shrinking = np.minimum(hyper.burstiness_examples / corpus.class_sizes.clip(1), 1)
+    repeats = (counts.data - 1) * shrinking[counts.row_of_each_cell()]
+    users = np.bincount(counts.indices, minlength=width).clip(1)
+    return 1 + np.bincount(counts.indices, repeats, width) / users
 
 
 def _with_oos_score(

@@ -16,11 +16,17 @@ class Hyperparameters(NamedTuple):
     """The weight of a character n-gram."""
     stop_word_factor: Range = (0.3, 0.75)
     """Multiplies the weight of a feature that is made of stop words."""
+    stem_factor: Range = (5.0, 1.0)
+    """Multiplies the weight of a subword that is a word's first three or four characters."""
+    burstiness_power: Range = (0.5, 0.0)
+    """Of a feature's mean count in the classes that have it, which multiplies its weight."""
+    burstiness_examples: int = 10
+    """A larger class's counts are scaled down to this size, or its every word would be bursty."""
     padding: float = 14.0
     """Added to a text's total weight, so that a word or two count for less than a sentence."""
 
     # The likelihood ratio
-    likelihood_weight: Range = (0.13, 0.16)
+    likelihood_weight: Range = (0.19, 0.16)
     """Its share of the score, beside the SVM's 1."""
     concentration_per_example: float = 0.35
     """κ, which makes c_j = κ·n_j."""
@@ -52,7 +58,7 @@ class Hyperparameters(NamedTuple):
     # The topic models, which learn from neighbouring intents
     topic_weight: float = 1.25
     """Their largest share of the score."""
-    topic_half_examples: float = 3.0
+    topic_half_examples: float = 1.5
     """The examples of an intent at which its topic has half that share."""
     topic_half_neighbours: float = 2.0
     """The number of neighbours at which a topic has half that share."""
@@ -78,7 +84,7 @@ class Hyperparameters(NamedTuple):
     """The weight of their constant feature."""
     topic_epochs: int = 4
     """Of their coordinate descent."""
-    topic_level: Range = (0.65, 1.08)
+    topic_level: Range = (0.5, 1.08)
     """About what the best topic scores on a text at the threshold. It is subtracted."""
     topic_spread: float = 0.35
     """How much wider scores get for each unit of weight on the topic."""
@@ -110,6 +116,8 @@ class Hyperparameters(NamedTuple):
     # Labels
     min_apt_names: float = 0.3
     """Labels count as examples if this share of them have a word of their own examples."""
+    doubled_name_examples: int = 4
+    """An intent with this many examples has its name count twice; fewer would be outweighed."""
 
     # Self-training on a log. A pair is for the table alone, and with an encoder's opinion.
     log_rounds: tuple[int, int] = (4, 2)
@@ -122,6 +130,10 @@ class Hyperparameters(NamedTuple):
     """A text whose scope score is lower is not learnt from, unless an encoder labels it."""
     log_rows_per_intent: int = 200
     """The most that are learnt from."""
+    log_min_doubt: tuple[float, float] = (0.05, 0.001)
+    """The ranker is asked only if the other intents have these odds against the best."""
+    log_share: tuple[float, float] = (0.8, 1.0)
+    """The ranker's share in the order of the intents. The examples alone keep the rest."""
     log_table_weight: float = 0.2
     """Of the table's scores, beside an encoder's logits."""
 
@@ -144,11 +156,11 @@ class Hyperparameters(NamedTuple):
     """The same, if it makes a pair that the examples have."""
     min_corrected_letters: int = 5
     """Of a word that is corrected. Each known pair that it makes counts as one."""
-    unknown_cost: Range = (0.2, 0.8)
+    unknown_cost: Range = (0.1, 0.8)
     """Of each unknown word. This is the paper's Poisson term, which the other terms dilute."""
     max_doubt: float = 2.5
     """The most that corrections and unknown words cost together."""
-    keyword_discount: Range = (-1.0, 1.7)
+    keyword_discount: Range = (0.0, 1.7)
     """Of the lead that the best intent's strongest word has alone, over √(total weight)."""
     length_bonus: Range = (0.34, 0.15)
     """Times the root of a text's total weight above `length_start`."""

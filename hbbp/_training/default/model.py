@@ -18,7 +18,7 @@ from hbbp._training.default.hyperparameters import Hyperparameters, Range
 from hbbp._training.default.lookalikes import with_lookalikes
 from hbbp._training.default.messages import with_messages
 from hbbp._training.default.names import with_names
-from hbbp._training.default.unlabelled import Opinion, new_texts, self_train
+from hbbp._training.default.unlabelled import Opinion, new_texts, self_train, with_ranker
 from hbbp._utils.progress import Progress, parts
 from hbbp._utils.validation import Label
 
@@ -81,7 +81,8 @@ def fit_model(
         )
         if len(guesses.rows):  # The ranker must know every word that can get a query accepted.
             ranker, _ = fit_and_teach(guesses.added(named, texts), ranking)
-            scorer = TableScorer(scorer.table._replace(ranker=ranker.table), tokeniser)
+            table = with_ranker(scorer.table, ranker.table, hyper, is_taught=bool(teacher))
+            scorer = TableScorer(table, tokeniser)
         guessed = guesses.added(guessed, texts)
         settings["log"] = LogUse(log.rows, len(texts), len(guesses.rows))._asdict()
     look_up_misses(scorer, certain)

@@ -1,4 +1,4 @@
-"""Labels such as `cancel_order`, `CancelOrder` or `faq/refund-policy`, as one more example."""
+"""Labels such as `cancel_order`, `CancelOrder` or `faq/refund-policy`, as more examples."""
 
 import re
 from collections import Counter, defaultdict
@@ -36,7 +36,11 @@ def with_names(groups: Groups, tokeniser: Tokeniser, hyper: Hyperparameters) -> 
         apt += is_apt
         is_anothers = not is_apt and using and set.intersection(*using)
         if using and not is_anothers:
-            named[intent] = list(dict.fromkeys([*groups[intent], b" ".join(words)]))
+            text, copies = (
+                b" ".join(words),
+                1 + (len(groups[intent]) >= hyper.doubled_name_examples),
+            )
+            named[intent] = [own for own in groups[intent] if own != text] + [text] * copies
     return named if apt >= hyper.min_apt_names * len(intents) else groups
 
 

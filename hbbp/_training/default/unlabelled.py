@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hbbp._scoring.scorer import TableScorer
+from hbbp._scoring.table import Table
 from hbbp._training.default.examples import Groups
 from hbbp._training.default.hyperparameters import Hyperparameters
 from hbbp._utils.progress import Progress, part
@@ -89,3 +90,12 @@ def self_train(
         table = fit(grown, part(progress, done / rounds, (done + 1) / rounds))
         label(everything[1 - done % 2 :: 2], table, guesses)
     return confident(everything, hyper.log_final_confidence[bool(opinion)])
+
+
+def with_ranker(table: Table, ranker: Table, hyper: Hyperparameters, *, is_taught: bool) -> Table:
+    """A ranker that an encoder's guesses trained knows more, and so has more say."""
+    assert table.messages is not None
+    costs = table.messages.costs._replace(
+        ranker_odds=hyper.log_min_doubt[is_taught], ranker_share=hyper.log_share[is_taught]
+    )
+    return table._replace(messages=table.messages._replace(costs=costs), ranker=ranker)
