@@ -60,7 +60,7 @@ def test_no_scope_score_changes(way):
 def test_the_ranker_has_a_share_in_doubtful_answers_alone():
     scorer = fit()._model.table_scorer
     costs, ranker = scorer.table.messages.costs, TableScorer(scorer.table.ranker, scorer.tokeniser)
-    texts = [text for text in ASKED if text and not scorer.trace(text, []).is_example]
+    texts = [text for text in ASKED if text.strip("?!") and not scorer.trace(text, []).is_example]
     own, ranked, both = (s.scores(texts)[:, :-1] for s in (scorer.without_ranker(), ranker, scorer))
     highest = own.max(axis=1, keepdims=True)
     is_doubtful = np.exp(own - highest).sum(axis=1, keepdims=True) - 1 >= costs.ranker_odds

@@ -85,7 +85,8 @@ def _burstiness(
     shrinking = np.minimum(hyper.burstiness_examples / corpus.class_sizes.clip(1), 1)
     repeats = (counts.data - 1) * shrinking[counts.row_of_each_cell()]
     users = np.bincount(counts.indices, minlength=width).clip(1)
-    return 1 + np.bincount(counts.indices, repeats, width) / users
+    means: NDArray[np.float64] = 1 + np.bincount(counts.indices, repeats, width) / users
+    return means
 
 
 def _with_oos_score(
