@@ -77,13 +77,18 @@ cdef inline float length_bonus(const Model* model, float weight) noexcept nogil:
 
 
 cdef inline float edge_cost(
-    const Model* model, const Text* text, Py_ssize_t place, Py_ssize_t outside, Py_ssize_t inside,
-    bint tries_replies,
+    const Model* model, const Text* text, Py_ssize_t place, bint is_start, bint tries_replies
 ) noexcept nogil:
-    """As `cut_cost`, but too high if a request's span would do better without its word `inside`."""
-    if model.roles[text.tokens[inside].word.role].keep and not tries_replies:
+    """As `cut_cost`, but too high if a request's span would do better without its outer word."""
+    if model.roles[text.tokens[place - 1 + is_start].word.role].keep and not tries_replies:
         return model.costs.max_cut
-    return cut_cost(model, text, place, outside)
+    return cut_cost(model, text, place, place - is_start)
+
+
+cdef inline bint may_cut(
+    const Model* model, const Text* text, Py_ssize_t place, bint is_start, bint tries_replies
+) noexcept nogil:
+    return edge_cost(model, text, place, is_start, tries_replies) < model.costs.max_cut
 
 
 cdef inline float span_cost(
@@ -151,10 +156,16 @@ cdef inline void search(Job* job, const Text* text, const Totals* whole, Span* b
     memset(&done, 0, sizeof(Totals))
     memset(sums, 0, width * sizeof(float))
     start_sum(&job.sum, sums)
-    for last in range(text.count):
+    # No span holds the words before the first possible start, or after the last possible end.
+    cdef Span ends = Span(0, text.count)
+    while ends.start < ends.end and not may_cut(model, text, ends.start, True, tries_replies):
+        ends.start += 1
+    while ends.start < ends.end and not may_cut(model, text, ends.end, False, tries_replies):
+        ends.end -= 1
+    for last in range(ends.start, ends.end):
         pair_row = text.tokens[last].pair_row
         add_rows(rows, &job.sum, &pair_row, 1)
-        cut, weight = edge_cost(model, text, last, last - 1, last, tries_replies), job.sum.weight
+        cut, weight = edge_cost(model, text, last, True, tries_replies), job.sum.weight
         if cut < model.costs.max_cut:
             start, row = starts + opened % WINDOW, job.search_memory + opened % WINDOW * width
             start.before, start.place, start.cut, start.weight = done, last, cut, weight
@@ -169,7 +180,7 @@ cdef inline void search(Job* job, const Text* text, const Totals* whole, Span* b
             add_word(rows, &job.sum, word)
         count_word(model, text.tokens + last, &done)
         done.doubt += text.tokens[last].cost
-        cut = edge_cost(model, text, last + 1, last + 1, last, tries_replies)
+        cut = edge_cost(model, text, last + 1, False, tries_replies)
         weight = job.sum.weight
         if cut >= model.costs.max_cut:
             continue
