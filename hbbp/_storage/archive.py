@@ -21,6 +21,7 @@ Arrays = dict[str, NDArray[Any]]
 
 _MAX_ARRAYS = 96
 _ZIP_MAGIC = b"PK\x03\x04"
+_NPY_MAGIC = b"\x93NUMPY\1\0"
 
 
 class ModelFileError(ValueError):
@@ -98,28 +99,29 @@ def _check_size(size: int) -> None:
         raise ModelFileError(f"it is larger than the limit of {MAX_BYTES:,} bytes")
 
 
-def _content(stream: IO[bytes]) -> io.BytesIO:
-    content = io.BytesIO()
-    while block := stream.read(1 << 22):
-        if not content.tell() and block.startswith(b"\x80"):
+def _content(stream: IO[bytes]) -> bytes:
+    blocks, size = [], 0
+    while block := stream.read(1 << 24):
+        if not size and block.startswith(b"\x80"):
             raise ModelFileError("it is a pickle, which hbbp never loads: use the model's save()")
-        if not content.tell() and not _ZIP_MAGIC.startswith(block[:4]):
+        if not size and not _ZIP_MAGIC.startswith(block[:4]):
             raise ModelFileError("it is not an hbbp model")
-        content.write(block)
-        _check_size(content.tell())
-    if not zipfile.is_zipfile(content):
-        raise ModelFileError("it is truncated" if content.getbuffer().nbytes else "it is empty")
+        blocks.append(block)
+        _check_size(size := size + len(block))
+    content = b"".join(blocks)  # which copies nothing if there is one
+    if not zipfile.is_zipfile(io.BytesIO(content)):
+        raise ModelFileError("it is truncated" if content else "it is empty")
     return content
 
 
-def _arrays(content: io.BytesIO) -> Arrays:
+def _arrays(content: bytes) -> Arrays:
     try:
-        with zipfile.ZipFile(content, metadata_encoding="utf-8") as archive:
+        with zipfile.ZipFile(io.BytesIO(content), metadata_encoding="utf-8") as archive:
             members = archive.infolist()
             if any(member.compress_type != zipfile.ZIP_STORED for member in members):
                 raise ModelFileError("it is a compressed archive, which an hbbp model never is")
             declared = sum(member.file_size for member in members)
-            if len(members) > _MAX_ARRAYS or declared > content.getbuffer().nbytes:
+            if len(members) > _MAX_ARRAYS or declared > len(content):
                 raise ModelFileError("it declares absurd sizes: more than the file holds")
             return {
                 member.filename.removesuffix(".npy"): _array(archive.read(member))
@@ -132,12 +134,16 @@ def _arrays(content: io.BytesIO) -> Arrays:
 
 
 def _array(member: bytes) -> NDArray[Any]:
-    """Like np.load, which would allocate whatever the array's header declares."""
-    stream = io.BytesIO(member)
-    np.lib.format.read_magic(stream)
-    shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
-    if dtype.kind not in "buif":
+    """Like np.load, which is slow to parse the header, and would allocate whatever it declares."""
+    start = 10 + int.from_bytes(member[8:10], "little")
+    # {'descr': '<f4', 'fortran_order': False, 'shape': (3,), }
+    parts = member[10:start].decode().split("'")
+    if member[:8] != _NPY_MAGIC or parts[1::2] != ["descr", parts[3], "fortran_order", "shape"]:
+        raise ModelFileError("it holds something that is not a plain array")
+    if parts[3][1:2] not in tuple("buif") or not parts[3][2:].isdigit():
         raise ModelFileError("it holds a pickle or other array that is not of numbers")
-    if len(shape) != 1 or shape[0] * dtype.itemsize != len(member) - stream.tell():
-        raise ModelFileError(f"it declares absurd sizes: {shape} in {len(member):,} bytes")
-    return np.frombuffer(member, dtype, offset=stream.tell())
+    dtype, shape = np.dtype(parts[3]), parts[8].strip(":,} \n")
+    length, rest = divmod(len(member) - start, dtype.itemsize)
+    if rest or shape != f"({length},)":
+        raise ModelFileError(f"it declares absurd sizes: {shape:.40} in {len(member):,} bytes")
+    return np.frombuffer(member, dtype, offset=start)

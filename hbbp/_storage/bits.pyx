@@ -22,6 +22,7 @@ cdef extern from *:
 
 cdef enum:
     HEADING = 8  # bytes: the width, and then the count
+    HUGE_PAGE = 1 << 21  # bytes
     MAX_WIDTH = 56  # so that one 64-bit load holds a number, wherever in a byte it starts
 
 ctypedef fused unsigned_t:
@@ -111,12 +112,21 @@ cdef inline bint next_rising(Reader* reader, uint64_t i, uint64_t* number) noexc
     return True
 
 
+cdef room_for(Py_ssize_t count):
+    """NumPy asks for huge pages from 4 MiB up, and they are far quicker to fill than small ones."""
+    if count < HUGE_PAGE // 8:
+        return np.empty(count, np.int32)
+    memory = np.empty(count + HUGE_PAGE // 2, np.int32)
+    skipped = -memory.__array_interface__["data"][0] % HUGE_PAGE // 4
+    return memory[skipped : skipped + count]
+
+
 def unpack_levels(const uint8_t[::1] packed, const float[::1] levels):
     """The level that each of the numbers from `pack_fixed` names."""
     cdef Reader started
     _owner = start(&started, packed)
     cdef Reader reader = started  # a copy, which can stay in registers
-    cdef float[::1] values = np.empty(reader.count, np.float32)
+    cdef float[::1] values = room_for(reader.count).view(np.float32)
     cdef uint64_t i, code
     for i in range(reader.count):
         code = fixed_at(&reader, i)
@@ -143,7 +153,7 @@ def unpack_cells(const uint8_t[::1] packed, Py_ssize_t rows, uint64_t columns):
     _owner = start(&started, packed)
     cdef Reader reader = started
     cdef int64_t[::1] indptr = np.full(rows + 1, reader.count, np.int64)
-    cdef int32_t[::1] indices = np.empty(reader.count, np.int32)
+    cdef int32_t[::1] indices = room_for(reader.count)
     cdef uint64_t i, place = 0, lowest = 0, row_end = 0
     cdef Py_ssize_t row = 0
     for i in range(reader.count):
