@@ -2,6 +2,7 @@
 
 Each contender lives in a process of its own, and they take turns round by round, so that a change
 in the machine's load falls on all alike. No query is given to a contender twice.
+The row with a teacher downloads MiniLM.
 """
 
 import os
@@ -17,14 +18,14 @@ import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack
 from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 from common import duration, print_header, print_row, read
-from peers import CONTENDERS
+from peers import CONTENDERS, Hbbp
 
 ROUNDS = 6  # after one that warms up
 PEER = "fasttext-turbo"
@@ -34,9 +35,31 @@ ROUGH = {"typos": "typos", "identifiers": "identifiers", "small talk": "chatty"}
 _contender = None
 
 
+class Among(Hbbp):
+    def fit(self, texts, labels):
+        self.allowed = sorted(set(labels) - {"oos"})[::15]
+        return super().fit(texts, labels)
+
+    def one(self, text):
+        return self.model.classify(text, self.allowed).label
+
+    def batch(self, texts):
+        return self.model.predict(texts, self.allowed)
+
+
+class Taught(Hbbp):
+    def fit(self, texts, labels):
+        self.model.set_params(teacher="sentence-transformers/all-MiniLM-L6-v2")
+        return super().fit(texts, labels)
+
+
+VARIANTS = {"CLINC150, `among=` 10 intents": Among, "CLINC150, with a teacher": Taught}
+OWN_MODELS = {"BANKING77": "banking77", "German": "xsid_de", "Chinese": "xsid_zh", "Thai": "thai"}
+
+
 def time_fit(name, texts, labels):
     global _contender
-    _contender = CONTENDERS[name]()
+    _contender = (CONTENDERS | VARIANTS)[name]()
     start = time.perf_counter()
     _contender.fit(texts, labels)
     seconds = time.perf_counter() - start
@@ -145,9 +168,29 @@ def beside_peers():
         print_header(f"text (lead over {PEER})", "one query, p50", "each of a batch", "p99")
         for title, hard in hard_english(queries).items():
             print_ratios(title, race(pair, hard))
-        for title, name in {"German": "xsid_de", "Chinese": "xsid_zh", "Thai": "thai"}.items():
+        for title in VARIANTS:
+            worker = stack.enter_context(ProcessPoolExecutor(1, context))
+            fit_all({title: worker}, "clinc150/train")
+            print_ratios(title, race(pair | {"hbbp": worker}, queries))
+        for title, name in OWN_MODELS.items():
             fit_all(pair, f"{name}/train")
             print_ratios(title, race(pair, recombined(f"{name}/test")))
+
+
+def two_threads():
+    """The best of several tries, since another process may take the second core."""
+    batch = Hbbp().fit(*read("clinc150/train")).batch
+    queries = recombined("clinc150/test", 200_000)
+    print_header("batches of", "each query, one thread", "two threads", "gain")
+    for size in 1000, 100_000:
+        batches, seconds = [queries[k : k + size] for k in range(0, len(queries), size)], {}
+        for threads in [1, 2] * ROUNDS:
+            with ThreadPoolExecutor(threads) as pool:
+                start = time.perf_counter()
+                list(pool.map(batch, batches))
+                each = (time.perf_counter() - start) / len(queries)
+            seconds[threads] = min(each, seconds.get(threads, each))
+        print_row(f"{size:,}", *map(duration, seconds.values()), f"{seconds[1] / seconds[2]:.1f}×")
 
 
 def start_up():
@@ -170,4 +213,5 @@ def start_up():
 
 if __name__ == "__main__":
     beside_peers()
+    two_threads()
     start_up()
