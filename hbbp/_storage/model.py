@@ -133,7 +133,7 @@ def checking() -> Iterator[None]:
         yield
     except KeyError as error:
         raise ModelFileError(f"it is inconsistent: {error} is missing or unknown") from None
-    except (ValueError, TypeError, OverflowError, RecursionError) as error:
+    except (ValueError, TypeError, IndexError, OverflowError, RecursionError) as error:
         raise ModelFileError(f"it is inconsistent: {error}") from None
 
 

@@ -39,3 +39,11 @@ def test_bad_metadata_writes_nothing(bot, metadata, tmp_path):
     with pytest.raises(TypeError, match="metadata must"):
         bot.save(tmp_path / "m", metadata=metadata)
     assert not list(tmp_path.iterdir())
+
+
+def test_examples_that_were_kept_give_the_fingerprints_that_fitting_did(bank, tmp_path):
+    model = hbbp.IntentClassifier().fit([*bank[0], bank[0][0], ""], [*bank[1], bank[1][0], "oos"])
+    model.save(tmp_path / "direct")
+    model.save(tmp_path / "kept", keep_examples=True)
+    hbbp.load(tmp_path / "kept").save(tmp_path / "again")
+    assert (tmp_path / "again").read_bytes() == (tmp_path / "direct").read_bytes()

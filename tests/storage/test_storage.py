@@ -194,6 +194,12 @@ def test_inconsistent_rows_of_format_1_are_refused(change):
     assert "inconsistent" in refusal(rewritten(content, change))
 
 
+def test_a_published_model_without_concentrations_is_refused(bank):
+    content = saved(hbbp.HBBPClassifier().fit(*bank))
+    changed = rewritten(content, lambda h, _: h["settings"].update(concentrations=[]))
+    assert "inconsistent" in refusal(changed)
+
+
 def test_a_mutated_file_with_valid_checksums_is_refused_or_works(content):
     generator, opened = random.Random(0), 0
     oddities = [None, True, -1, 0, 2**70, 1e308, "", "oos", [], [[]], {}, {"": None}, [1, "a"]]

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 import hbbp
 from hbbp._features.features import features_of
-from hbbp._training.default import examples, hard_negatives
+from hbbp._training.default import examples, hard_negatives, svm
 from hbbp._training.default.mining import strongest, top_other_classes
 from hbbp._utils.csr import CSR
 
@@ -58,3 +58,12 @@ def test_the_shortcuts_for_very_many_intents_keep_the_answers(bot, bank, held_ba
     assert len(model._model.table_scorer.table.messages.example_keys) == len(texts)
     assert np.mean(model.predict(held_back[0]) == bot.predict(held_back[0])) > 0.9
     assert hbbp.IntentClassifier().fit(texts[::-1], labels[::-1]).fingerprint_ == model.fingerprint_
+
+
+def test_very_many_intents_prune_frequent_features_harder(bot, bank, monkeypatch):
+    monkeypatch.setattr(svm, "_PRUNED_AS", 1)
+    usual, pruned = (
+        np.diff(model._model.table_scorer.table.coefficients.indptr)[:50].sum()
+        for model in (bot, hbbp.IntentClassifier().fit(*bank))
+    )
+    assert pruned < 0.95 * usual

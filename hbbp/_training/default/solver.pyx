@@ -25,13 +25,13 @@ cdef enum:
 cdef float SHRINKING = 0.1  # a text this far on the right side is left out of later epochs
 
 cdef struct Feature:
-    int64_t ticket  # its slot plus the solver's `base`, so none has to be cleared
+    int64_t stamp  # its slot plus the solver's `base`, so none has to be cleared
     float weight, importance
 
 cdef struct Text:
     const int32_t* own  # its words and pairs
     int32_t count, length  # of those; of all its features, padded
-    float scale, flatness  # 1 / the squared length of its vector
+    float scale, step_size  # which is 1 / the curvature: about its vector's squared length
 
 cdef struct Subwords:  # of each feature, or of each slot
     const int64_t* indptr
@@ -43,7 +43,7 @@ cdef struct Slot:
 
 cdef struct Example:
     int32_t* slots  # of its features, and then at least one of padding
-    float scale, flatness
+    float scale, step_size
     int32_t place, count  # in the caller's list; of slots
 
 
@@ -70,23 +70,23 @@ cdef inline void add(Slot* table, const int32_t* own, float step) noexcept nogil
         own += BLOCK
 
 
-cdef inline Py_ssize_t spell(
-    const Subwords* subwords, const int32_t* own, Py_ssize_t own_count, int32_t* spelt
+cdef inline Py_ssize_t expand(
+    const Subwords* subwords, const int32_t* own, Py_ssize_t own_count, int32_t* flat
 ) noexcept nogil:
     """Write a text's words and pairs, their subwords and the padding, and count them."""
     cdef Py_ssize_t count = 0, start, length, k
     cdef int32_t feature
     for k in range(own_count):
-        feature = spelt[count] = own[k]
+        feature = flat[count] = own[k]
         start = subwords.indptr[min(feature, subwords.rows)]
         length = subwords.indptr[min(feature + 1, subwords.rows)] - start
         if length:
-            memcpy(spelt + count + 1, subwords.indices + start, COPIED * sizeof(int32_t))
+            memcpy(flat + count + 1, subwords.indices + start, COPIED * sizeof(int32_t))
         if length > COPIED:
-            memcpy(spelt + count + 1, subwords.indices + start, length * sizeof(int32_t))
+            memcpy(flat + count + 1, subwords.indices + start, length * sizeof(int32_t))
         count += 1 + length
     for k in range(BLOCK):
-        spelt[count + k] = subwords.padding + k
+        flat[count + k] = subwords.padding + k
     return (count // BLOCK + 1) * BLOCK
 
 
@@ -108,8 +108,9 @@ cdef class Solver:
     cdef list owned
     cdef Feature* features  # and then those of the padding
     cdef Slot* table
-    cdef int32_t[::1] feature_of, spelt  # of each slot; the texts of the class
+    cdef int32_t[::1] flat  # the slots of the class's texts, end to end
     cdef Example* shared  # of every text, or NULL
+    cdef int32_t[::1] feature_of  # each slot
     cdef float[::1] importance_of
     cdef Py_ssize_t width, slots
     cdef int64_t base
@@ -136,7 +137,7 @@ cdef class Solver:
         self.slot_indptr = np.zeros(width + BLOCK + 1, np.int64)
         self.subword_slots = np.empty(len(self.subwords), np.int32)
         self.importance_of = np.empty(width + BLOCK, np.float32)
-        self.spelt = np.empty(features.lengths().max() + BLOCK + COPIED, np.int32)
+        self.flat = np.empty(features.lengths().max() + BLOCK + COPIED, np.int32)
         for k in range(width):
             self.features[k] = Feature(0, own_weights[k], own_importances[k])
         self.measure(features.indptr, scales)
@@ -151,12 +152,12 @@ cdef class Solver:
         return &memory[0]
 
     cdef measure(self, const int64_t[::1] indptr, const float[::1] scales):
-        """Two words can share a subword, so each feature is counted, in its ticket."""
+        """Two words can share a subword, so each feature is counted, in its stamp."""
         self.texts = <Text*>self.zeros(scales.shape[0] * sizeof(Text))
         cdef Subwords subwords = Subwords(
             &self.subword_indptr[0], &self.subwords[0], len(self.subword_indptr) - 1, self.width
         )
-        cdef int32_t* own = &self.spelt[0]
+        cdef int32_t* own = &self.flat[0]
         cdef Feature* features = self.features
         cdef Py_ssize_t i, k
         cdef Text* text
@@ -165,14 +166,14 @@ cdef class Solver:
             for i in range(scales.shape[0]):
                 text = self.texts + i
                 text[0] = Text(&self.indices[indptr[i]], indptr[i + 1] - indptr[i], 0, scales[i], 0)
-                text.length, square = spell(&subwords, text.own, text.count, own), 0
+                text.length, square = expand(&subwords, text.own, text.count, own), 0
                 for k in range(text.length):
-                    square += features[own[k]].weight * (2 * features[own[k]].ticket + 1)
-                    features[own[k]].ticket += 1
+                    square += features[own[k]].weight * (2 * features[own[k]].stamp + 1)
+                    features[own[k]].stamp += 1
                 for k in range(text.length):
-                    features[own[k]].ticket = 0
+                    features[own[k]].stamp = 0
                 square *= text.scale * text.scale
-                text.flatness = 1 / (square + self.intercept_weight + self.diagonal)
+                text.step_size = 1 / (square + self.intercept_weight + self.diagonal)
                 if i & 0xFFFF == 0:
                     with gil:
                         PyErr_CheckSignals()
@@ -190,10 +191,10 @@ cdef class Solver:
         for k in range(count):
             prefetch(features + listed[min(k + FEATURES_AHEAD, count - 1)])
             feature = feature_of[slots] = listed[k]
-            slot = features[feature].ticket - base
+            slot = features[feature].stamp - base
             is_new = slot < 0
             slot += (slots - slot) & -is_new
-            features[feature].ticket, listed[k] = base + slot, slot
+            features[feature].stamp, listed[k] = base + slot, slot
             slots += is_new
         for k in range(self.slots, slots):
             self.table[k] = Slot(0, features[feature_of[k]].weight)
@@ -223,10 +224,10 @@ cdef class Solver:
         cdef const Text* text
         for i in range(last + 1):
             room += self.texts[texts[i]].length + self.texts[texts[i]].count
-        if room > self.spelt.shape[0]:
-            self.spelt = np.empty(room + room // 2, np.int32)
-        cdef int32_t* own = &self.spelt[0]  # the words and pairs come first, and then all features
-        cdef int32_t* spelt
+        if room > self.flat.shape[0]:
+            self.flat = np.empty(room + room // 2, np.int32)
+        cdef int32_t* own = &self.flat[0]  # the words and pairs come first, and then all features
+        cdef int32_t* flat
         cdef Subwords subwords
         with nogil:
             for i in range(last + 1):
@@ -234,15 +235,15 @@ cdef class Solver:
                 prefetch(text.own)
                 prefetch(text.own + text.count - 1)
                 text = self.texts + texts[i]
-                examples[i] = Example(NULL, text.scale, text.flatness, i, text.count)
+                examples[i] = Example(NULL, text.scale, text.step_size, i, text.count)
                 memcpy(own + listed, text.own, text.count * sizeof(int32_t))
                 listed += text.count
             self.give_slots(own, listed)
-            subwords, spelt = self.subwords_of_slots(), own + listed
+            subwords, flat = self.subwords_of_slots(), own + listed
             for i in range(last + 1):
                 listed = examples[i].count
-                examples[i].slots, examples[i].count = spelt, spell(&subwords, own, listed, spelt)
-                own, spelt = own + listed, spelt + examples[i].count
+                examples[i].slots, examples[i].count = flat, expand(&subwords, own, listed, flat)
+                own, flat = own + listed, flat + examples[i].count
                 if i & 0xFFFF == 0xFFFF:
                     with gil:
                         PyErr_CheckSignals()
@@ -303,7 +304,7 @@ cdef class Solver:
                     gradient += self.diagonal * duals[i] - target
                     order[kept] = example
                     kept += (duals[i] != 0) | (gradient <= SHRINKING) | (i < first_negative)
-                    step = max(-gradient * example.flatness, lowest)
+                    step = max(-gradient * example.step_size, lowest)
                     if step != 0:
                         duals[i] += step
                         add(table, example.slots, sign * step * example.scale)
