@@ -6,12 +6,12 @@ from hbbp._scoring.table import Table, rounded
 
 _MAX_FINE_CELLS = 1 << 16  # a smaller table makes a small file anyway
 _OFFSET = np.float32(0.25)  # without it, most of the values would be spent near 0
-_DROPPED_BITS = 20  # of a float's 23 bits of fraction
+_DROPPED_BITS = 19  # of a float's 23 bits of fraction
 _BLOCK = 1 << 16  # stays in the cache
 
 
 def quantised(table: Table) -> Table:
-    """|coefficient| + ¼ is rounded to eight steps an octave. Up to ±60, that makes 127 values.
+    """|coefficient| + ¼ is rounded to 16 steps an octave. Up to ±60, that makes 253 values.
 
     A large table's coefficients are changed in place.
     """
