@@ -7,7 +7,8 @@ from libc.string cimport memset
 from hbbp._features.hashing cimport EDGE, KeyIndex, pair_key, shift_for, slot_count
 from hbbp._features.rewriting cimport Piece, Rules
 from hbbp._scoring.layout cimport (
-    Rows, Sum, Word, add_rows, add_word, dense_cells, fetch_row, row_of, settle, start_sum,
+    Rows, Subwords, Sum, Word, add_rows, add_word, dense_cells, fetch_row, row_of, settle,
+    start_sum,
 )
 from hbbp._scoring.spelling cimport Speller
 
@@ -22,7 +23,8 @@ cdef enum:  # as in table.py
 
 cdef enum:
     UNKNOWN = -1
-    AHEAD = 12  # words by which fetching from memory runs ahead of adding
+    SUBWORD_ROOM = 192
+    AHEAD = 16  # words by which fetching from memory runs ahead of adding
 
 cdef struct Costs:  # `table.Costs`
     float typo, typo_in_pair, set_aside_scale, cut_pair, short_span, length_bonus, length_start
@@ -56,6 +58,7 @@ cdef struct Model:
 
 cdef struct Token:
     Word word
+    Subwords subwords
     uint64_t pair  # the key of the pair that this token closes
     int32_t pair_row
     int32_t number
@@ -66,6 +69,7 @@ cdef struct Text:
     Piece* pieces
     uint8_t* negated
     Token* tokens  # with room for one more
+    uint64_t* subword_rows  # SUBWORD_ROOM, and then room for any word's
     Py_ssize_t count
 
 cdef struct Job:
@@ -110,7 +114,7 @@ cdef inline bint is_new(Job* job, uint64_t key) noexcept nogil:
 
 cdef inline void add_new_word(Job* job, const Token* token) noexcept nogil:
     if is_new(job, token.word.key):
-        add_word(job.model.rows, &job.sum, &token.word)
+        add_word(job.model.rows, &job.sum, &token.word, token.subwords)
     else:
         job.has_repeats = True
 

@@ -10,14 +10,16 @@ from libc.stdint cimport int32_t, uint8_t, uint16_t, uint64_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memset
 
-from hbbp._features.hashing cimport Slot, aligned, find_slot, new_filter, new_index, slot_count
+from hbbp._features.hashing cimport (
+    MAX_SUBWORDS, Slot, aligned, find_slot, new_filter, new_index, slot_count,
+)
 from hbbp._features.rewriting cimport Piece, Rewriter, max_negated_bytes, max_pieces
 from hbbp._scoring.job cimport (
-    AHEAD, IGNORED, REQUEST, TAUGHT, UNKNOWN, Costs, Job, Model, Role, Text, Token, Totals,
-    add_new_word, fetch_word, queue_pair, scale, score_span, seen_shift_for, start_span,
+    AHEAD, IGNORED, REQUEST, SUBWORD_ROOM, TAUGHT, UNKNOWN, Costs, Job, Model, Role, Text, Token,
+    Totals, add_new_word, fetch_word, queue_pair, scale, score_span, seen_shift_for, start_span,
 )
 from hbbp._scoring.layout cimport Layout, Rows, add_rows, settle
-from hbbp._scoring.lookup cimport link, read
+from hbbp._scoring.lookup cimport cut_words, link, make_tokens, number_words, read
 from hbbp._scoring.shortlist cimport Shortlist, write_shortlist
 from hbbp._scoring.softmax cimport first_highest, sum_exp
 from hbbp._scoring.spans cimport (
@@ -52,7 +54,9 @@ NO_WORDS_SCORE = NO_WORDS  # the OOS score of a text without words
 
 cdef enum:
     MAX_TOP = 16
-    ON_STACK = 32_768  # bytes, enough for a query and a few hundred intents
+    STAGES = 4  # the three steps of reading a text, and scoring it
+    MAX_OVERLAPPED = 2048  # bytes; several longer texts at once would not fit in the cache
+    ON_STACK = 49_152  # bytes, enough for a query and a few hundred intents
 MAX_LONE_TOP = MAX_TOP  # of `Kernel.shortlist`
 
 cdef struct Marked:
@@ -62,7 +66,8 @@ cdef struct Marked:
 cdef struct Batch:
     Job job
     void* memory  # NULL unless `on_stack` is too small
-    Text texts[2]  # the next text is read, and its rows fetched, before this one is scored
+    Text texts[STAGES]
+    Py_ssize_t lag  # in texts, of each stage behind the one before: 1, or 0 with a single `Text`
     Reading reading  # of the last text
     bint reranks
     Py_ssize_t count
@@ -76,12 +81,31 @@ cdef struct Batch:
     uint8_t on_stack[ON_STACK]
 
 
-cdef inline void read_next(Batch* batch, Py_ssize_t row) noexcept nogil:
-    cdef Text* text = batch.texts + row % 2
+cdef inline Text* text_at(Batch* batch, Py_ssize_t row) noexcept nogil:
+    return batch.texts + (<size_t>row * batch.lag) % STAGES
+
+
+cdef inline void read_ahead(Batch* batch, Py_ssize_t row) noexcept nogil:
+    """Take each of the texts after this one a step further."""
     cdef const Model* model = batch.job.model
-    if batch.marked != NULL:
-        read(model, batch.marked[row].text, batch.marked[row].length, text)
+    cdef const Marked* marked
+    cdef size_t count = batch.count
+    cdef size_t first = row + 3 * batch.lag, second = row + 2 * batch.lag, third = row + batch.lag
+    if batch.marked == NULL:
+        if third < count:
+            read_numbers(batch, text_at(batch, third))
         return
+    if first < count:
+        marked = batch.marked + first
+        cut_words(model, marked.text, marked.length, text_at(batch, first))
+    if second < count:
+        number_words(model, text_at(batch, second))
+    if third < count:
+        make_tokens(model, text_at(batch, third))
+
+
+cdef inline void read_numbers(Batch* batch, Text* text) noexcept nogil:
+    cdef const Model* model = batch.job.model
     text.count = 0
     while batch.numbers[text.count] >= 0:
         text.tokens[text.count].word = model.rows.words[batch.numbers[text.count]]
@@ -124,12 +148,11 @@ cdef inline void run(Batch* batch) noexcept nogil:
     cdef float* scores = job.scores
     cdef Text* text
     cdef double oos_score
-    for row in range(-1, batch.count):
-        if row + 1 < batch.count:
-            read_next(batch, row + 1)
+    for row in range((1 - STAGES) * batch.lag, batch.count):
+        read_ahead(batch, row)
         if row < 0:
             continue
-        text = batch.texts + row % 2
+        text = text_at(batch, row)
         memset(&batch.reading, 0, sizeof(Reading))
         if job.model.reads_messages and text.count:
             score_message(job, text, &batch.reading)
@@ -252,10 +275,14 @@ cdef class Kernel(Layout):
     cdef int start(self, Batch* batch, Py_ssize_t count, Py_ssize_t longest) except -1:
         """Allocate for texts of up to `longest` bytes or words. The caller frees `batch.memory`."""
         cdef Py_ssize_t words = max_pieces(longest), width = self.rows.width, k
-        cdef Py_ssize_t slots = slot_count(seen_shift_for(words)), texts = min(count, 2)
+        cdef Py_ssize_t slots = slot_count(seen_shift_for(words))
+        batch.lag = count > 1 and longest <= MAX_OVERLAPPED
+        cdef Py_ssize_t texts = STAGES if batch.lag else 1
         cdef Py_ssize_t floats = (3 + SEARCH_ROWS * self.model.reads_messages) * width
         cdef Py_ssize_t negated = (max_negated_bytes(longest) + 7) // 8 * 8
+        cdef Py_ssize_t subwords = SUBWORD_ROOM + MAX_SUBWORDS
         cdef Py_ssize_t text_bytes = words * (sizeof(Piece) + sizeof(Token)) + negated
+        text_bytes += subwords * sizeof(uint64_t)
         cdef Py_ssize_t size = 64 + floats * sizeof(float) + (slots + words) * sizeof(uint64_t)
         size += texts * text_bytes
         batch.memory = malloc(size) if size > ON_STACK else NULL
@@ -272,7 +299,8 @@ cdef class Kernel(Layout):
         for k in range(texts):
             batch.texts[k].tokens = <Token*>(<uint8_t*>(job.seen + slots) + k * text_bytes)
             batch.texts[k].pieces = <Piece*>(batch.texts[k].tokens + words)
-            batch.texts[k].negated = <uint8_t*>(batch.texts[k].pieces + words)
+            batch.texts[k].subword_rows = <uint64_t*>(batch.texts[k].pieces + words)
+            batch.texts[k].negated = <uint8_t*>(batch.texts[k].subword_rows + subwords)
         return 0
 
     cdef int start_one(self, Batch* batch, bytes text, Marked* marked) except -1:

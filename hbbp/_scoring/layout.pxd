@@ -48,6 +48,10 @@ cdef struct Rows:
     float vagueness_penalties[2]
     bint words_only
 
+cdef struct Subwords:  # of one word
+    uint64_t* rows  # of those that the table may have; their keys, until `find_rows`
+    int32_t count, others
+
 cdef struct Sum:
     float* scores
     double weight
@@ -128,24 +132,39 @@ cdef inline int32_t row_of(const Rows* rows, uint64_t key) noexcept nogil:
     return number_of(&rows.index, key, key & 3)
 
 
-cdef inline void add_word(const Rows* rows, Sum* total, const Word* word) noexcept nogil:
-    """Add a word and its subwords."""
-    cdef uint64_t keys[MAX_SUBWORDS + 1]
-    cdef Py_ssize_t count = 0, likely = 0, i
-    cdef const Cell* heading = rows.cells + word.row
+cdef inline Subwords likely_subwords(
+    const Rows* rows, const Word* word, uint64_t* keys
+) noexcept nogil:
+    cdef Py_ssize_t count = subword_keys(word.spelling, word.length, keys), i
+    cdef Py_ssize_t likely = sift(&rows.subwords, keys, count)
+    for i in range(likely):
+        prefetch(home_slot(&rows.index, keys[i]))
+    return Subwords(keys, likely, count - likely)
+
+
+cdef inline void find_rows(const Rows* rows, uint64_t* keys, Py_ssize_t count) noexcept nogil:
+    """Replace each key by its row."""
+    cdef Py_ssize_t i
+    for i in range(count):
+        keys[i] = row_of(rows, keys[i])
+        fetch_row(rows, keys[i])
+
+
+cdef inline void add_word(
+    const Rows* rows, Sum* total, const Word* word, Subwords subwords
+) noexcept nogil:
+    """Add a word and its subwords, which are looked up if their rows are NULL."""
+    cdef uint64_t keys[MAX_SUBWORDS]
+    cdef uint64_t own = word.row
     if word.row >= rows.first_folded and total.dense_count < QUEUE:
-        total.dense[total.dense_count] = heading
+        total.dense[total.dense_count] = rows.cells + own
         total.dense_count += 1
-        total.weight += heading.value
+        total.weight += rows.cells[own].value
         return
     if word.has_subwords:
-        count = subword_keys(word.spelling, word.length, keys)
-        likely = sift(&rows.subwords, keys, count)
-        for i in range(likely):
-            prefetch(home_slot(&rows.index, keys[i]))
-        for i in range(likely):
-            keys[i] = row_of(rows, keys[i])
-            fetch_row(rows, keys[i])
-        total.weight += (count - likely) * <double>rows.cells[SUBWORD].value
-    keys[likely] = word.row
-    add_rows(rows, total, keys, likely + 1)
+        if subwords.rows == NULL:
+            subwords = likely_subwords(rows, word, keys)
+            find_rows(rows, subwords.rows, subwords.count)
+        add_rows(rows, total, subwords.rows, subwords.count)
+        total.weight += subwords.others * <double>rows.cells[SUBWORD].value
+    add_rows(rows, total, &own, 1)

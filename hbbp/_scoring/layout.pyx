@@ -171,6 +171,6 @@ cdef fold(const Rows* rows, Writer* writer, Word* words, Py_ssize_t count):
     with nogil:
         for i in range(count):
             start_sum(&total, writer.sums)
-            add_word(rows, &total, words + i)
+            add_word(rows, &total, words + i, Subwords(NULL, 0, 0))
             settle(rows, &total)
             words[i].row, words[i].has_subwords = write_dense_row(writer, total.weight), False

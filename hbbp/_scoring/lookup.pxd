@@ -1,13 +1,19 @@
-"""From marked text to tokens: look each word up, correct the unknown ones, and link the pairs."""
+"""From marked text to tokens: look each word up, correct the unknown ones, and link the pairs.
+
+A query mostly waits on memory. So reading has three steps, each of which starts to fetch what the
+next one needs, and a batch works on other texts in between.
+"""
 
 from libc.stdint cimport int32_t, uint8_t, uint64_t
 
 from hbbp._features.hashing cimport (
-    EDGE, KIND, NEGATED, SUBWORD, WORD, home_slot, number_of, pair_key, word_key,
+    EDGE, KIND, NEGATED, SUBWORD, WORD, KeyIndex, home_slot, number_of, pair_key, word_key,
 )
 from hbbp._features.rewriting cimport Piece, cut
-from hbbp._scoring.job cimport AHEAD, IGNORED, UNKNOWN, UNSEEN, Model, Text, Token, fetch_word
-from hbbp._scoring.layout cimport Rows, Word, fetch_row, row_of
+from hbbp._scoring.job cimport (
+    AHEAD, IGNORED, SUBWORD_ROOM, UNKNOWN, UNSEEN, Model, Text, Token, fetch_word,
+)
+from hbbp._scoring.layout cimport Rows, Word, fetch_row, find_rows, likely_subwords, row_of
 from hbbp._scoring.spelling cimport (
     FIRST_LETTER, INFLECTED, ONE_EDIT, SAME_SKELETON, SWAPPED, Candidates, find_candidates,
 )
@@ -20,23 +26,45 @@ cdef enum:
 cdef inline void read(
     const Model* model, const uint8_t* marked, Py_ssize_t length, Text* text
 ) noexcept nogil:
+    cut_words(model, marked, length, text)
+    number_words(model, text)
+    make_tokens(model, text)
+
+
+cdef inline void cut_words(
+    const Model* model, const uint8_t* marked, Py_ssize_t length, Text* text
+) noexcept nogil:
+    cdef const KeyIndex* index = &model.rows.index
+    cdef uint64_t previous = EDGE
+    cdef Py_ssize_t i
+    text.count = cut(model.rules, marked, length, text.pieces, text.negated)
+    for i in range(min(text.count, AHEAD)):
+        prefetch(home_slot(index, text.pieces[i].key))
+        prefetch(home_slot(index, pair_key(previous, text.pieces[i].key)))  # unless it is a typo
+        previous = text.pieces[i].key
+    prefetch(home_slot(index, pair_key(previous, EDGE)))
+
+
+cdef inline void number_words(const Model* model, Text* text) noexcept nogil:
     cdef const Rows* rows = model.rows
-    cdef Py_ssize_t pieces = cut(model.rules, marked, length, text.pieces, text.negated), i
+    cdef Py_ssize_t i
+    cdef int32_t number
+    for i in range(text.count):
+        number = text.tokens[i].number = number_of(&rows.index, text.pieces[i].key, UNKNOWN)
+        prefetch(rows.words + max(number, 0))
+        if i < AHEAD:
+            fetch_word(rows, number)
+
+
+cdef inline void make_tokens(const Model* model, Text* text) noexcept nogil:
+    cdef const Rows* rows = model.rows
     cdef Token* token = text.tokens
     cdef const Piece* piece
+    cdef Py_ssize_t i
     cdef bint has_unknown = False
-    cdef uint64_t previous = EDGE
-    # A query waits on memory, so each address is fetched as soon as it can be guessed.
-    for i in range(min(pieces, AHEAD)):
-        prefetch(home_slot(&rows.index, text.pieces[i].key))
-        prefetch(home_slot(&rows.index, pair_key(previous, text.pieces[i].key)))
-        previous = text.pieces[i].key
-    prefetch(home_slot(&rows.index, pair_key(previous, EDGE)))
-    for i in range(pieces):
+    for i in range(text.count):
         piece = text.pieces + i
-        token.number, token.piece, token.cost = number_of(&rows.index, piece.key, -1), i, 0
-        if i < AHEAD:
-            fetch_word(rows, token.number)
+        token.number, token.piece, token.cost = text.tokens[i].number, i, 0
         if token.number == UNKNOWN:
             if piece.spelling[piece.spelling[0] == NEGATED] == KIND and piece.length > 4:
                 continue  # a kind of identifier that no example has says nothing
@@ -57,6 +85,8 @@ cdef inline void read(
             if text.tokens[i].number == UNKNOWN:
                 correct(model, text, i)
     link(rows, text)
+    if has_unknown and not rows.words_only:
+        split_unknown_words(rows, text)
 
 
 cdef inline bint has_pair(const Rows* rows, uint64_t left, uint64_t right) noexcept nogil:
@@ -106,9 +136,21 @@ cdef inline void link(const Rows* rows, Text* text) noexcept nogil:
     tokens[text.count].word.key = EDGE
     for i in range(text.count + 1):
         tokens[i].pair = pair_key(previous, tokens[i].word.key)
-        previous = tokens[i].word.key
+        previous, tokens[i].subwords.rows = tokens[i].word.key, NULL
         prefetch(home_slot(&rows.index, tokens[i].pair))
     for i in range(text.count + 1):
         tokens[i].pair_row = row_of(rows, tokens[i].pair)
         if i < AHEAD:
             fetch_row(rows, tokens[i].pair_row)
+
+
+cdef inline void split_unknown_words(const Rows* rows, Text* text) noexcept nogil:
+    """Find their subwords' rows, as far as there is room. Those of the rest are found on use."""
+    cdef Py_ssize_t filled = 0, i
+    cdef Token* token
+    for i in range(text.count):
+        token = text.tokens + i
+        if token.number == UNKNOWN and filled < SUBWORD_ROOM:
+            token.subwords = likely_subwords(rows, &token.word, text.subword_rows + filled)
+            filled += token.subwords.count
+    find_rows(rows, text.subword_rows, filled)

@@ -177,7 +177,7 @@ cdef inline void search(Job* job, const Text* text, const Totals* whole, Span* b
         if word.row == WORD:  # an unknown word counts by its length: its subwords say little
             job.sum.weight += rows.cells[WORD].value + 4 * word.length * rows.cells[SUBWORD].value
         else:
-            add_word(rows, &job.sum, word)
+            add_word(rows, &job.sum, word, text.tokens[last].subwords)
         count_word(model, text.tokens + last, &done)
         done.doubt += text.tokens[last].cost
         cut = edge_cost(model, text, last + 1, False, tries_replies)

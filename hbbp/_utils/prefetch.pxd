@@ -3,7 +3,8 @@
 cdef extern from *:
     """
     #ifdef __GNUC__
-    #define hbbp_prefetch(address) __builtin_prefetch(address)
+    /* Without the empty asm, gcc deletes the calls of a function that only prefetches. */
+    #define hbbp_prefetch(address) ({ __builtin_prefetch(address); __asm__ __volatile__(""); })
     #else
     #define hbbp_prefetch(address) ((void)0)
     #endif

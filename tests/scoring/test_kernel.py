@@ -101,3 +101,20 @@ def test_every_instruction_set_gives_the_same_bits(model, held_back, instruction
 def test_the_kernel_refuses_texts_that_are_not_its_own(bot, texts):
     with pytest.raises((IndexError, TypeError, ValueError)):
         bot._model.table_scorer.kernel.scores(texts)
+
+
+@pytest.mark.parametrize("length", [1, 3, 40, 400])
+def test_a_batch_gives_the_bits_of_its_texts_alone(model, held_back, length):
+    """Short texts overlap in the kernel and long ones do not. Many unknown words fill its room."""
+    scorer, words = model._model.table_scorer, " ".join(held_back[0]).split()
+    words += [f"{first}x{second}" for first, second in pairwise(words)]
+    generator = np.random.default_rng(length)
+    for count in 2, 3, 4, 9:
+        texts = [" ".join(generator.choice(words, length)) for _ in range(count)]
+        assert np.array_equal(scorer.scores(texts), [scorer.scores([text])[0] for text in texts])
+
+
+def test_more_unknown_words_than_are_split_in_advance_follow_the_formula(bot, held_back):
+    text = " ".join(map("".join, pairwise(" ".join(held_back[0]).split())))
+    scorer = formula_alone(bot)
+    assert scorer.scores([text])[0] == pytest.approx(direct_scores(scorer.table, text), abs=1e-2)
