@@ -1,5 +1,6 @@
 """The scoring kernel, against the table's formula."""
 
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -115,6 +116,6 @@ def test_a_batch_gives_the_bits_of_its_texts_alone(model, held_back, length):
 
 
 def test_more_unknown_words_than_are_split_in_advance_follow_the_formula(bot, held_back):
-    text = " ".join(map("".join, pairwise(" ".join(held_back[0]).split())))
+    text = " ".join(map("".join, pairwise(re.findall("[a-z]+", " ".join(held_back[0])))))
     scorer = formula_alone(bot)
     assert scorer.scores([text])[0] == pytest.approx(direct_scores(scorer.table, text), abs=1e-2)
