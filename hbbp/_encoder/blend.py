@@ -1,5 +1,6 @@
 """The table's scores and the encoder's as one, and when the table is sure enough to go alone."""
 
+from collections.abc import Callable
 from math import exp, log
 from typing import Any, NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hbbp._encoder.encoder import Vectors
+from hbbp._encoder.request import Request
 
 Array = NDArray[Any]
 
@@ -19,8 +21,11 @@ class Linear(NamedTuple):
 
     def __call__(self, vectors: Vectors) -> NDArray[np.float32]:
         # Unlike BLAS, einsum rounds a row the same way whatever other rows there are.
-        products: Vectors = np.einsum("nd,kd->nk", vectors, self.weights)
+        products: Vectors = np.einsum("...d,kd->...k", vectors, self.weights)
         return products + self.intercepts
+
+    def output(self, number: int, vector: Vectors) -> float:
+        return float(np.einsum("d,d", vector, self.weights[number]) + self.intercepts[number])
 
 
 def sureness(scope: float, total: float) -> float:
@@ -34,6 +39,7 @@ class Blend(NamedTuple):
     table_weight: float
     encoder_weight: float
     gate: float  # the sureness from which the table answers alone
+    rejection_gate: float  # the shortfall from which it rejects alone, if it knows the words
     scope_share: float  # the encoder's
     log_odds_per_closeness: float
     unreadable_cosine: float  # to a text of unknown symbols; from here the table answers alone
@@ -54,36 +60,32 @@ class Blend(NamedTuple):
         return log_odds
 
     def scores(
-        self, table: Array, logits: Array, closeness: Array, unknown_shares: Array, refusals: Array
+        self, table: Array, logits: Array, closeness: Callable[[int], float], request: Request
     ) -> NDArray[np.float32]:
-        """Scores like the table's: a column for each intent and one for OOS."""
-        rows, intents = np.arange(len(table)), closeness.shape[1]
+        """One text's scores, like the table's: a column for each intent and one for OOS."""
         # The table's low score for words that it never saw is ignorance, and not evidence.
-        taken = self.takeover * unknown_shares
+        taken, intents = self.takeover * request.unknown_share, len(table) - 1
         # OOS has a logit only if it has examples.
-        leads = table[:, : logits.shape[1]].astype(np.float64) - table[:, -1:]
-        blended = (
-            self.table_weight * (1 - taken[:, None] ** 2) * leads + self.encoder_weight * logits
-        )
-        best = blended[:, :intents].argmax(axis=1)
-        ambiguity = np.logaddexp.reduce(blended, axis=1) - blended[rows, best]
-        opinion = self.log_odds_per_closeness * closeness[rows, best]
-        opinion = opinion - self.ambiguity_cost * ambiguity
+        leads = np.subtract(table[: len(logits)], table[-1], dtype=np.float64)
+        blended = self.table_weight * (1 - taken**4) * leads + self.encoder_weight * logits
+        best = int(blended[:intents].argmax())
+        lead, highest = leads.item(best), blended.item(best)
+        ambiguity = float(np.logaddexp.reduce(blended)) - highest
+        opinion = self.log_odds_per_closeness * closeness(best) - self.ambiguity_cost * ambiguity
         table_share = (1 - self.scope_share) * (1 - taken)
-        scope = table_share * leads[rows, best] + (1 - table_share) * opinion
-        scope -= self.takeover_cost * taken
-        # The encoder may tell what a refusal is about, but not that it is in scope.
-        scope = np.where(refusals, np.minimum(scope, leads[rows, best]), scope)
-        scores = np.zeros(table.shape, np.float32)
-        scores[:, :-1] = blended[:, :intents] + (scope - blended[rows, best])[:, None]
+        scope = table_share * lead + (1 - table_share) * opinion - self.takeover_cost * taken
+        if request.is_refusal:  # the encoder may tell what it is about, but not that it is in scope
+            scope = min(scope, lead)
+        scores = np.zeros(len(table), np.float32)
+        scores[:-1] = blended[:intents] + (scope - highest)
         return scores
 
     def reranked(
-        self, scores: Array, of_table: Array, of_logits: Array, unknown_shares: Array
+        self, scores: Array, of_table: Array, of_logits: Array, request: Request
     ) -> NDArray[np.float32]:
         """With a log's changes to the table's scores and to the logits. The best score stays."""
-        table_weights = self.table_weight * (1 - self.takeover * unknown_shares[:, None])
-        moved = scores[:, :-1] + table_weights * of_table[:, :-1] + self.encoder_weight * of_logits
+        table_weight = self.table_weight * (1 - self.takeover * request.unknown_share)
+        moved = scores[:-1] + table_weight * of_table[:-1] + self.encoder_weight * of_logits
         result = scores.astype(np.float32)
-        result[:, :-1] = moved - moved.max(axis=1)[:, None] + scores[:, :-1].max(axis=1)[:, None]
+        result[:-1] = moved - moved.max() + scores[:-1].max()
         return result

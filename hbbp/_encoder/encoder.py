@@ -51,6 +51,13 @@ def unreadable_cosine(probes: Vectors, similarity: float) -> float:
     return floor + (1 - floor) * similarity
 
 
+def is_read(vectors: Vectors, probes: Vectors, cutoff: float) -> NDArray[np.bool_]:
+    """An encoder gives every text of unknown symbols one vector, which says nothing."""
+    cosines = np.einsum("...d,kd->...k", vectors, probes[len(UNRELATED) :])
+    found: NDArray[np.bool_] = cosines.max(axis=-1) < cutoff
+    return found
+
+
 class Identity(NamedTuple):
     kind: str  # "hub", "folder" or "callable"
     name: str  # of a folder, only its last part

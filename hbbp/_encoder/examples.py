@@ -1,5 +1,6 @@
 """What the encoder reads of the examples, and the examples that it must leave to the table."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -34,28 +35,41 @@ def look_up_overruled(scorer: EncoderScorer, examples: Examples, intents: list[L
     table.set_examples(list(listed), np.array([*listed.values()], np.int32))
 
 
-def sentences_of(
-    normalised: list[bytes], examples: list[str], tokeniser: Tokeniser, hyper: Hyperparameters
-) -> list[str]:
-    """Each normalised text as an example wrote it. A label's name is spelt from its words.
+class Sentences:
+    """From normalised texts back to how the examples, or else the log, wrote them."""
 
-    Of several spellings the least is taken, so the result does not depend on row order.
-    """
-    wanted, found = set(normalised), dict[bytes, str]()
-    for example in set(examples):
-        written = Written(tokeniser, example)
-        for text, start, end in _parts(written.words, hyper):
-            if text in wanted:
-                sentence = written.excerpt(start, end)
-                found[text] = min(sentence, found.get(text, sentence))
-    return [found.get(text) or spelt(text.split()) for text in normalised]
+    def __init__(
+        self, examples: list[str], log: list[str], tokeniser: Tokeniser, hyper: Hyperparameters
+    ) -> None:
+        self._tokeniser = tokeniser
+        self._sources = _sources(log, tokeniser, hyper) | _sources(examples, tokeniser, hyper)
+
+    def __call__(self, normalised: list[bytes]) -> list[str]:
+        return list(map(self._sentence, normalised))
+
+    def _sentence(self, normalised: bytes) -> str:
+        """The least spelling, so the result does not depend on row order. A name has none."""
+        sources = self._sources.get(normalised, [])
+        found = (Written(self._tokeniser, text).excerpt(start, end) for text, start, end in sources)
+        return min(found, default="") or spelt(normalised.split())
 
 
-def _parts(words: list[bytes], hyper: Hyperparameters) -> Iterator[tuple[bytes, int, int]]:
+def _sources(
+    texts: list[str], tokeniser: Tokeniser, hyper: Hyperparameters
+) -> dict[bytes, list[tuple[str, int, int]]]:
+    """For each normalised text or piece of one, the texts that have it and between which words."""
+    distinct, sources = list(set(texts)), defaultdict(list)
+    for text, whole in zip(distinct, tokeniser.normalise(distinct), strict=True):
+        for piece, start, end in _parts(whole, hyper):
+            sources[piece].append((text, start, end))
+    return sources
+
+
+def _parts(whole: bytes, hyper: Hyperparameters) -> Iterator[tuple[bytes, int, int]]:
     """The whole, and the pieces that a document would be cut in, each with its words' places."""
-    whole = b" ".join(words)
-    yield whole, 0, len(words)
-    if len(words) > hyper.piece_words:
+    words = whole.count(b" ") + 1
+    yield whole, 0, words
+    if words > hyper.piece_words:
         groups, _ = in_pieces({0: [whole], 1: []}, hyper._replace(document_words=0))
         for piece in groups[0]:
             start = whole.count(b" ", 0, (b" %s " % whole).index(b" %s " % piece))

@@ -1,9 +1,11 @@
 """Fit a default model that has an encoder, a teacher or both."""
 
+from functools import cache
 from typing import Any, NamedTuple, Self
 
 from hbbp._encoder import hub, training
 from hbbp._encoder.encoder import Encoder
+from hbbp._encoder.examples import Sentences
 from hbbp._encoder.source import joined, split
 from hbbp._encoder.teacher import Teacher
 from hbbp._encoder.training import Remembering
@@ -67,13 +69,16 @@ def fit(
     progress: Progress,
 ) -> Model:
     encoder, teacher = encoders
-    texts = examples.texts + (log.sample if log else [])
+
+    @cache
+    def sentences_of(tokeniser: Tokeniser) -> Sentences:
+        return Sentences(examples.texts, log.sample if log else [], tokeniser, hyper)
 
     def teacher_of(tokeniser: Tokeniser) -> Teacher:
         """An encoder labels the log. It need not teach words, since it is there at query time."""
         own = teacher or encoder
         assert own is not None
-        return Teacher(own, texts, tokeniser, hyper, teaches_words=teacher is not None)
+        return Teacher(own, sentences_of(tokeniser), teaches_words=teacher is not None)
 
     table_progress, head_progress = parts(progress, 30 if teacher or log else 1, 30 * bool(encoder))
     fitted = fit_model(examples, oos_label, log, teacher_of, hyper, seed, table_progress)
@@ -83,8 +88,9 @@ def fit(
         hub_name = joined(name, options) if kind == "hub" else None
         model.settings["teacher"] = {"name": name[:255], "hub_name": hub_name, "commits": commits}
     if encoder:
+        sentences = sentences_of(model.table_scorer.tokeniser)
         scorer = training.train(
-            fitted, examples, texts, encoder, always, hyper, seed, head_progress
+            fitted, examples, sentences, encoder, always, hyper, seed, head_progress
         )
         model = model._replace(scorer=scorer, settings=model.settings | {"always_encode": always})
     return model

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hbbp._encoder.blend import Linear
+from hbbp._encoder.discriminant import class_means, discriminant
 from hbbp._encoder.encoder import UNRELATED, Vectors, background
 from hbbp._encoder.hyperparameters import Hyperparameters
 from hbbp._encoder.optimisation import Array, cross_entropy, minimise
@@ -50,11 +51,13 @@ def fit_logits(
 ) -> Linear:
     """Softmax regression, on vectors grouped in classes of these sizes."""
     centre, scale = vectors.mean(axis=0), (1 - background(vectors, probes)) ** -0.5
-    inputs = np.column_stack([(vectors - centre) * scale, np.full(len(vectors), 0.2, np.float32)])
+    within, between = discriminant(vectors, sizes, hyper)
+    stretched = between(within(vectors - centre)) * scale
+    inputs = np.column_stack([stretched, np.full(len(vectors), 0.2, np.float32)])
     truth = np.repeat(np.arange(len(sizes)), sizes)
     costs = (hyper.cost / np.sqrt(sizes[truth])).astype(np.float32)
     solution = softmax_regression(inputs, truth, costs, len(sizes), progress)
-    weights = rounded(solution[:, :-1] * scale)
+    weights = rounded(within(between(solution[:, :-1])) * scale)
     return Linear(weights, solution[:, -1] * inputs[0, -1] - weights @ centre)
 
 
@@ -110,7 +113,7 @@ def _similarities(
     """Each intent's mean vector, the cosine of unrelated texts, and on a scale from that to 1,
     the similarity of an intent's examples to one another and to other intents'."""
     floor = background(vectors, probes)
-    means = np.add.reduceat(vectors, np.cumsum(sizes) - sizes, dtype=np.float64) / sizes[:, None]
+    means = class_means(vectors, sizes)
     squares = (means**2).sum(axis=1)
     # An example's summed cosine to the rest of its intent, and its mean cosine to other intents
     within = (sizes * squares - 1 - (sizes - 1) * floor) / (1 - floor)

@@ -10,8 +10,14 @@ class Hyperparameters(NamedTuple):
     """Similarities run from 0, for unrelated texts, to 1. See docs/encoder.md."""
 
     # The head
-    cost: float = 250.0
+    cost: float = 100.0
     """C of the softmax regression, before it is divided by the root of each class's size."""
+    within_shrinkage: float = 3.0
+    """A direction with this many times the mean variance within intents has its own halved."""
+    within_rows: float = 1000.0
+    """Divided by the number of examples, and added to that."""
+    max_between_gain: float = 20.0
+    """The most that variance is multiplied by, in a direction in which intents' means differ."""
     prior_cohesion: float = 0.38
     """The usual similarity among one intent's examples."""
     prior_cohesion_rows: float = 0.5
@@ -20,7 +26,7 @@ class Hyperparameters(NamedTuple):
     """The smallest unit in which closeness is measured."""
     border: float = 0.5
     """Closeness is 0 this far along the way from other intents' examples to an intent's own."""
-    closeness_weight: float = 2.5
+    closeness_weight: float = 1.0
     """Closeness is added to the logits with this weight: a class's mean steadies few examples."""
 
     # Small talk
@@ -66,8 +72,10 @@ class Hyperparameters(NamedTuple):
     # The gate
     missed_share: float = 0.002
     """Of held-out rows, those that the gate may keep from an encoder that would correct them."""
-    min_gate: tuple[float, float] = (6.0, 1.5)
+    min_gate: tuple[float, float] = (6.0, 2.5)
     """At 1,000 and at 10,000 training rows, interpolated in the logarithm of their number."""
+    min_rejection_gate: tuple[float, float] = (15.0, 3.0)
+    """Likewise."""
 
     # The teacher. A pair is at 10 and at 10,000 examples, interpolated in the logarithm.
     teacher_weight: tuple[float, float] = (2.1, 0.35)

@@ -1,17 +1,20 @@
 """The scorer that asks the encoder about the table's close calls."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hbbp._encoder.blend import Blend, Linear, sureness
-from hbbp._encoder.encoder import UNRELATED, Encoder, Vectors
+from hbbp._encoder.encoder import Encoder, Vectors, is_read
 from hbbp._encoder.reading import Written, sentences
 from hbbp._encoder.request import Request, find_request
 from hbbp._model.decision import leaders_and_odds
 from hbbp._scoring.scorer import Leaders, TableScorer
 from hbbp._scoring.table import REQUEST, rounded
+
+Scores = NDArray[np.float32]
 
 Known = dict[str, NDArray[np.float16]]
 """The vector of each sentence."""
@@ -49,9 +52,9 @@ class EncoderScorer:
         # All that bears on the scope, the gate included, is decided without what a log taught.
         self._unranked = table.without_ranker()
         self._gate = np.inf if always else head.blend.gate
+        self._rejection_gate = np.inf if always else head.blend.rejection_gate
         self._are_requests = are_requests(table)
-        probes = rounded(encoder.identity.probes)
-        self._unreadable = Linear(probes[len(UNRELATED) :], np.zeros(1, np.float32))
+        self._probes = rounded(encoder.identity.probes)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"known": {}}  # its keys are the training sentences
@@ -70,7 +73,7 @@ class EncoderScorer:
         best[rows], scopes[rows], totals[rows] = leaders_and_odds(blended)[0]
         return leaders
 
-    def scores(self, texts: list[str]) -> NDArray[np.float32]:
+    def scores(self, texts: list[str]) -> Scores:
         scores = self.table.scores(texts)
         rows = self._close_calls(texts)
         scores[rows] = self._blended([texts[row] for row in rows])
@@ -87,17 +90,19 @@ class EncoderScorer:
             return False
         return bool(self._are_requests[best]) or len(sentences(self.table.tokeniser, text)) == 1
 
-    def _blended(self, texts: list[str]) -> NDArray[np.float32]:
+    def _blended(self, texts: list[str]) -> Scores:
         texts = list(map(self._without_small_talk, texts))
-        scores, requests = self._unranked.scores(texts), {}
-        ranked = scores if self._unranked is self.table else self.table.scores(texts)
-        for row, best in enumerate(scores[:, :-1].argmax(axis=1).tolist()):
-            is_accepted = scores[row, best] > scores[row, -1]
-            if request := find_request(self.table, texts[row], best, is_accepted):
+        unranked, requests = self._unranked.scores(texts), {}
+        scores = unranked if self._unranked is self.table else self.table.scores(texts)
+        for row, (text, own) in enumerate(zip(texts, unranked, strict=True)):
+            if request := find_request(self.table, text, *_leader(own), self._rejection_gate):
                 requests[row] = request
         if requests:
-            self._blend(ranked, scores, requests)
-        return ranked
+            vectors = iter(self.encoder([t for own in requests.values() for t in own.readings]))
+            for row, request in requests.items():
+                readings = [next(vectors) for _ in request.readings]
+                scores[row] = self._of_best_reading(scores[row], unranked[row], request, readings)
+        return scores
 
     def _without_small_talk(self, text: str) -> str:
         """From the first sentence that may be a request to the last."""
@@ -120,35 +125,37 @@ class EncoderScorer:
         kept = np.flatnonzero((log_odds < 0) | (log_odds == log_odds.min()))
         return "".join(parts[kept[0] : kept[-1] + 1])
 
-    def _blend(
-        self,
-        scores: NDArray[np.float32],
-        unranked: NDArray[np.float32],
-        requests: dict[int, Request],
-    ) -> None:
-        """Replace these rows of the table's scores, each by those of its best reading."""
-        asked = [(row, own, text) for row, own in requests.items() for text in own.readings]
-        rows, owns, texts = map(list, zip(*asked, strict=True))
-        unknown, refusals = np.array([(own.unknown_share, own.is_refusal) for own in owns]).T
-        (logits, closeness, _, blend, reranking), before = self.head, unranked[rows]
-        vectors = self.encoder(texts)
-        after = blend.scores(before, logits(vectors), closeness(vectors), unknown, refusals)
-        ranked = after
-        if reranking is not None:
-            ranked = blend.reranked(after, scores[rows] - before, reranking(vectors), unknown)
-        highest: dict[int, float] = {}
-        for row, own, old, new, result, is_read in zip(
-            rows, owns, before, after, ranked, self._is_read(vectors), strict=True
-        ):
-            best, first = new[:-1].argmax(), old[:-1].argmax()
-            # The courtesies around a clear request do not outvote it.
-            is_clear = own.is_within_talk and old[first] - old[-1] > blend.clear_lead
-            is_outvoted = is_clear and self._are_requests[first] and not self._are_requests[best]
-            if is_read and not is_outvoted and new[best] > highest.get(row, -np.inf):
-                scores[row], highest[row] = result, new[best]
+    def _of_best_reading(
+        self, ranked: Scores, unranked: Scores, request: Request, readings: list[Vectors]
+    ) -> Scores:
+        """One text's scores, from the table's. They stay as they are if no reading may be used."""
+        logits, closeness, _, blend, reranking = self.head
+        result, highest = ranked, -np.inf
+        for vector in readings:
+            if not is_read(vector, self._probes, blend.unreadable_cosine):
+                continue
+            near = partial(closeness.output, vector=vector)
+            scores = blend.scores(unranked, logits(vector), near, request)
+            best, lead = _leader(scores)
+            if lead > highest and not self._stands(unranked, request, best, lead):
+                result, highest = scores, lead
+                if reranking is not None:
+                    result = blend.reranked(scores, ranked - unranked, reranking(vector), request)
+        return result
 
-    def _is_read(self, vectors: Vectors) -> NDArray[np.bool_]:
-        """An encoder gives every text of unknown symbols one vector, which says nothing."""
-        cutoff = self.head.blend.unreadable_cosine
-        is_read: NDArray[np.bool_] = self._unreadable(vectors).max(axis=1) < cutoff
-        return is_read
+    def _stands(self, table: Scores, request: Request, best: int, lead: float) -> bool:
+        """Whether the table's answer stands against this one.
+
+        The courtesies around a clear request do not outvote it, and the encoder, which barely sees
+        a negation, does not get an accepted refusal rejected.
+        """
+        first, first_lead = _leader(table)
+        is_clear = request.is_within_talk and first_lead > self.head.blend.clear_lead
+        is_outvoted = is_clear and self._are_requests[first] and not self._are_requests[best]
+        return is_outvoted or (request.is_refusal and first_lead > 0 >= lead)
+
+
+def _leader(scores: Scores) -> tuple[int, float]:
+    """One text's best intent, and its lead over OOS."""
+    best = int(scores[:-1].argmax())
+    return best, scores.item(best) - scores.item(-1)

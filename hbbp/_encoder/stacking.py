@@ -1,5 +1,6 @@
 """Learn the blend's weights and its gate from held-out rows."""
 
+from functools import partial
 from math import log
 from typing import NamedTuple
 
@@ -25,13 +26,14 @@ def fit_blend(
     folds: list[HeldOut], rows: int, probes: Vectors, contrast: float, hyper: Hyperparameters
 ) -> Blend:
     """For a model of this many training rows."""
-    table_weight, encoder_weight, gate = _weights_and_gate(folds, hyper)
+    table_weight, encoder_weight, gate, rejection_gate = _weights_and_gates(folds, hyper)
     takeover = float(np.interp(contrast, hyper.takeover_contrast, [0, 1]))
-    min_gate = np.interp(log(rows), np.log([1000, 10_000]), hyper.min_gate)
+    for_size = partial(np.interp, log(rows), np.log([1000, 10_000]))
     return Blend(
         table_weight,
         encoder_weight,
-        max(gate, float(min_gate)),
+        max(gate, float(for_size(hyper.min_gate))),
+        max(rejection_gate, float(for_size(hyper.min_rejection_gate))),
         hyper.scope_share * min(1, encoder_weight / hyper.trusted_weight),
         hyper.log_odds_per_closeness,
         unreadable_cosine(probes, hyper.unreadable_similarity),
@@ -46,11 +48,11 @@ def fit_blend(
     )
 
 
-def _weights_and_gate(folds: list[HeldOut], hyper: Hyperparameters) -> tuple[float, float, float]:
-    """The weights that make held-out labels likeliest, and the gate that loses few of them."""
+def _weights_and_gates(folds: list[HeldOut], hyper: Hyperparameters) -> tuple[float, ...]:
+    """The weights that make held-out labels likeliest, and the gates that lose few of them."""
     prior = np.array([hyper.prior_table_weight, hyper.prior_encoder_weight])
     if not folds:
-        return float(prior[0]), float(prior[1]), 0
+        return float(prior[0]), float(prior[1]), 0, 0
     table, logits, sure, truth = map(np.concatenate, zip(*folds, strict=True))
     opinions = np.stack([table[:, :-1], logits[:, : table.shape[1] - 1]], axis=2)
 
@@ -64,5 +66,6 @@ def _weights_and_gate(folds: list[HeldOut], hyper: Hyperparameters) -> tuple[flo
     is_corrected = ((opinions @ weights).argmax(axis=1) == truth) & (
         opinions[:, :, 0].argmax(axis=1) != truth
     )
-    corrected = np.sort(sure[is_corrected])[::-1][int(hyper.missed_share * len(truth)) :]
-    return float(weights[0]), float(weights[1]), float(corrected.max(initial=0))
+    shortfalls, missed = table[:, -1] - table[:, :-1].max(axis=1), hyper.missed_share * len(truth)
+    gates = [np.sort(own[is_corrected])[::-1][int(missed) :] for own in (sure, shortfalls)]
+    return *weights.tolist(), *(float(own.max(initial=0)) for own in gates)

@@ -12,18 +12,16 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from hbbp._encoder import hyperparameters, lexicon
-from hbbp._encoder.encoder import UNRELATED, Vectors, unreadable_cosine
-from hbbp._encoder.examples import sentences_of
+from hbbp._encoder.encoder import Vectors, is_read, unreadable_cosine
+from hbbp._encoder.examples import Sentences
 from hbbp._encoder.head import contrast, fit_logits, softmax_regression
 from hbbp._encoder.training import Remembering
 from hbbp._features.corpus import Corpus
 from hbbp._features.features import features_of
 from hbbp._features.folding import readable
 from hbbp._features.stop_words import unshadowing
-from hbbp._features.tokeniser import Tokeniser
 from hbbp._scoring.table import TAUGHT, Table, rounded
 from hbbp._training.default.fit import for_size
-from hbbp._training.default.hyperparameters import Hyperparameters
 from hbbp._training.default.unlabelled import Opinion, Rows
 from hbbp._utils.csr import CSR
 from hbbp._utils.progress import Progress, parts, silent
@@ -37,19 +35,8 @@ _USELESS = (
 
 
 class Teacher:
-    """`written` is the texts of the examples and of the log."""
-
-    def __init__(
-        self,
-        encoder: Remembering,
-        written: list[str],
-        tokeniser: Tokeniser,
-        table_hyper: Hyperparameters,
-        *,
-        teaches_words: bool,
-    ) -> None:
-        self._encoder, self._written, self._tokeniser = encoder, written, tokeniser
-        self._table_hyper, self._teaches_words = table_hyper, teaches_words
+    def __init__(self, encoder: Remembering, sentences: Sentences, *, teaches_words: bool) -> None:
+        self._encoder, self._sentences, self._teaches_words = encoder, sentences, teaches_words
         self._lexicon: tuple[list[bytes], Vectors] | None = None  # a ranker is taught it too
 
     def teach(self, table: Table, corpus: Corpus, progress: Progress) -> Table:
@@ -108,8 +95,7 @@ class Teacher:
         return float(np.interp(found, hyper.teacher_contrast, [0, 1]))
 
     def _vectors(self, texts: list[bytes], progress: Progress) -> Vectors:
-        sentences = sentences_of(texts, self._written, self._tokeniser, self._table_hyper)
-        return self._encoder(sentences, progress)
+        return self._encoder(self._sentences(texts), progress)
 
     def _examples(self, corpus: Corpus, progress: Progress) -> tuple[Rows, Rows, Vectors]:
         """An even sample of each intent's texts: their rows, intents and vectors."""
@@ -134,7 +120,7 @@ class Teacher:
         centre, probes = listed_vectors.mean(axis=0), self._encoder.identity.probes
         vectors = np.array([known.get(word, centre) for word in words])
         cutoff = unreadable_cosine(probes, hyperparameters.DEFAULTS.unreadable_similarity)
-        vectors[(vectors @ probes[len(UNRELATED) :].T).max(axis=1) >= cutoff] = centre
+        vectors[~is_read(vectors, probes, cutoff)] = centre
         return words, vectors - centre
 
 

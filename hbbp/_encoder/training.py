@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from hbbp._encoder import hyperparameters
 from hbbp._encoder.blend import Linear, sureness
 from hbbp._encoder.encoder import Encoder, Vectors
-from hbbp._encoder.examples import look_up_overruled, sentences_of
+from hbbp._encoder.examples import Sentences, look_up_overruled
 from hbbp._encoder.head import contrast, fit_intents, fit_small_talk
 from hbbp._encoder.scorer import EncoderScorer, Head, Known, are_requests
 from hbbp._encoder.small_talk import SMALL_TALK
@@ -43,18 +43,16 @@ def open_encoder(source: EncoderSource, earlier: TextScorer | None) -> tuple[Enc
 def train(
     fitted: Fitted,
     examples: Examples,
-    written: list[str],
+    sentences: Sentences,
     remembered: "Remembering",
     always: bool,
     table_hyper: Hyperparameters,
     seed: int,
     progress: Progress,
 ) -> EncoderScorer:
-    """`written` is the examples' texts and the log's."""
     corpus, table, encoder = fitted.corpus, fitted.model.table_scorer, remembered.encoder
     normalised, hyper = corpus.texts(), hyperparameters.DEFAULTS
-    sentences = sentences_of(normalised, examples.texts, table.tokeniser, table_hyper)
-    vectors = remembered(sentences, part(progress, 0, 0.8))
+    vectors = remembered(sentences(normalised), part(progress, 0, 0.8))
     sizes, probes = corpus.class_sizes, encoder.identity.probes
     logits, closeness = fit_intents(vectors, sizes, probes, hyper, part(progress, 0.8, 0.9))
     in_scope = vectors[: corpus.class_starts[-2]]
@@ -75,7 +73,7 @@ def train(
         logits, closeness, small_talk, fit_blend(folds, len(vectors), probes, distinctness, hyper)
     )
     if guessed := [text for own in fitted.guessed.values() for text in own]:
-        more = remembered(sentences_of(guessed, written, table.tokeniser, table_hyper))
+        more = remembered(sentences(guessed))
         counts = np.array([*map(len, fitted.guessed.values()), 0])
         head = head._replace(reranking=_reranking(vectors, sizes, more, counts, probes, logits))
     trial = EncoderScorer(table, cast(Encoder, remembered), head, always, {})

@@ -72,6 +72,7 @@ def unpack(header: dict[str, Any], arrays: Arrays, model: Model) -> StoredEncode
     identity = _identity(entry | {"graph": "", "options": {}} if is_format_1 else entry, arrays)
     if is_format_1:  # which left these to the release that wrote it
         entry = entry | {
+            "rejection_gate": 1e3,
             "scope_share": 0.55 * min(1, entry["encoder_weight"]),
             "log_odds_per_closeness": 10.0,
             "unreadable_cosine": unreadable_cosine(identity.probes, 0.97),

@@ -157,7 +157,8 @@ def test_the_weight_of_an_encoder_is_learnt():
 def test_the_head_matches_scikit_learn():
     encoder = Encoder(thesaurus)
     vectors, probes, sizes = encoder(TEXTS), encoder.identity.probes, np.array([5, 5, 5])
-    logits = head.fit_logits(vectors, sizes, probes, DEFAULTS, lambda done: None)(encoder(QUERIES))
+    plain = DEFAULTS._replace(within_shrinkage=1e9, max_between_gain=1)
+    logits = head.fit_logits(vectors, sizes, probes, plain, lambda done: None)(encoder(QUERIES))
     scale = (1 - head.background(vectors, probes)) ** -0.5
     oracle = LogisticRegression(C=DEFAULTS.cost / 5**0.5, tol=1e-8).fit(vectors * scale, LABELS)
     expected = oracle.decision_function(encoder(QUERIES) * scale)
