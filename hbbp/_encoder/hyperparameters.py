@@ -78,21 +78,25 @@ class Hyperparameters(NamedTuple):
     """Likewise."""
 
     # The teacher. A pair is at 10 and at 10,000 examples, interpolated in the logarithm.
-    teacher_weight: tuple[float, float] = (2.1, 0.35)
+    teacher_weight: tuple[float, float] = (2.6, 0.5)
     """Of its head, beside the table's log-odds."""
     teacher_contrast: tuple[float, float] = (0.25, 0.4)
     """Between these values of `head.contrast`, it gets from none to all of that weight."""
-    teacher_level: tuple[float, float] = (0.56, 0.66)
+    teacher_level: tuple[float, float] = (0.62, 0.68)
     """The share of an example's mean gain from that head that the OOS score gains too."""
-    word_head_cost: float = 15.0
+    word_level: float = 0.3
+    """The part of that share which comes through the words, and not as a constant."""
+    word_head_cost: float = 2.5
     """C of the softmax regression on sums of word vectors."""
-    centroid_weight: float = 9.0
+    centroid_weight: float = 3.0
     """Of an intent's mean sentence vector, beside that regression's weights."""
-    word_smoothing: float = 0.1
+    word_smoothing: float = 0.03
     """A word that this share of the examples have weighs a half."""
     prior_rows: float = 30.0
     """Added to the number of examples in that share, or every word of a tiny bot is frequent."""
-    stop_word_factor: float = 0.7
+    word_prior_rows: float = 20.0
+    """How many examples a word's own vector counts for, against the sense that they give it."""
+    stop_word_factor: float = 0.4
     """Multiplies the weight of an uninformative word."""
     max_word_terms: int = 64
     """The most intents that a word speaks for or against."""

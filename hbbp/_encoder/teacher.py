@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from hbbp._encoder import hyperparameters, lexicon
+from hbbp._encoder.discriminant import class_means, discriminant
 from hbbp._encoder.encoder import Vectors, is_read, unreadable_cosine
 from hbbp._encoder.examples import Sentences
 from hbbp._encoder.head import contrast, fit_logits, softmax_regression
+from hbbp._encoder.hyperparameters import Hyperparameters
 from hbbp._encoder.training import Remembering
 from hbbp._features.corpus import Corpus
 from hbbp._features.features import features_of
@@ -28,6 +30,7 @@ from hbbp._utils.progress import Progress, parts, silent
 from hbbp._utils.validation import warn
 
 _MAX_EXAMPLES = 100  # of an intent, that are encoded
+_IMITATION_STEPS = 10
 _BLOCK_CELLS = 1 << 22
 _USELESS = (
     "the teacher taught nothing: it cannot tell the intents apart. Does it know their language?"
@@ -42,7 +45,7 @@ class Teacher:
     def teach(self, table: Table, corpus: Corpus, progress: Progress) -> Table:
         if not self._teaches_words:
             return table
-        hyper, intents = hyperparameters.DEFAULTS, len(corpus.intents)
+        hyper = hyperparameters.DEFAULTS
         of_examples, of_lexicon, of_words = parts(progress, 5, 10, 1)
         rows, classes, sentences = self._examples(corpus, of_examples)
         if not (trust := self._trust(classes, sentences)):
@@ -56,20 +59,25 @@ class Teacher:
         weights = hyper.word_smoothing / (hyper.word_smoothing + shares)
         weights[: len(table.vocabulary)][table.is_uninformative] *= hyper.stop_word_factor
         vectors *= weights[:, None].astype(np.float32)
+        vectors /= _length(bags @ vectors)
+        centred = sentences - sentences.mean(axis=0)
+        _imitate(centred / _length(centred), bags, vectors, hyper.word_prior_rows)
         sums = bags @ vectors
-        length = max(float(np.sqrt((sums**2).sum(axis=1).mean())), 1e-6)
 
-        # The head is a softmax regression on those sums, plus each intent's mean sentence vector.
-        costs = np.full(len(rows), hyper.word_head_cost, np.float32)
-        head = softmax_regression(sums / length, classes, costs, intents, silent)
-        head += hyper.centroid_weight * _directions(
-            sentences, classes, self._encoder.identity.probes
-        )
-        head *= trust * for_size(corpus, hyper.teacher_weight) / length
-        level = float(np.einsum("nd,nd->n", sums, head[classes]).mean())
-        table = _with_terms(table, words, _strongest(vectors, head, hyper.max_word_terms))
+        head = _regression(sums, centred, classes, hyper)
+        probes = self._encoder.identity.probes
+        head += hyper.centroid_weight * _directions(sentences, classes, probes)
+        head *= trust * for_size(corpus, hyper.teacher_weight)
+        terms = _strongest(vectors, head, hyper.max_word_terms)
+
+        # The OOS score rises too. Part of that goes with each word's highest term, so that a text
+        # gains little from words that speak for different intents.
+        gain = float(np.einsum("nd,nd->n", sums, head[classes]).mean())
+        highest, by_word = terms.max(axis=1).toarray().ravel(), hyper.word_level
+        of_oos = highest * (by_word * gain / max(float((bags @ highest).mean()), 1e-6))
+        table = _with_terms(table, words, sparse.hstack([terms, of_oos[:, None]], format="csr"))
         raised = table.intercepts.copy()
-        raised[-1] += for_size(corpus, hyper.teacher_level) * level
+        raised[-1] += (for_size(corpus, hyper.teacher_level) - by_word) * gain
         return table._replace(intercepts=raised)
 
     def opinion(self, corpus: Corpus, log: list[bytes], progress: Progress) -> Opinion:
@@ -135,10 +143,39 @@ def _bags(corpus: Corpus, table: Table, width: int) -> sparse.csr_array:
     return sparse.csr_array(cells, shape=(len(scales), width))
 
 
+def _length(vectors: Vectors) -> float:
+    """Their root mean square length."""
+    return max(float(np.sqrt((vectors**2).sum(axis=1).mean())), 1e-6)
+
+
+def _imitate(centred: Vectors, bags: sparse.csr_array, vectors: Vectors, prior_rows: float) -> None:
+    """Move the words' vectors so that each text's sum is nearer to its centred sentence vector.
+
+    So a word takes on the sense that it has in the examples. This is ridge regression, by the
+    simultaneous iterative reconstruction technique.
+    """
+    sums, used = bags @ vectors, np.unique(bags.indices)
+    targets, bags = centred - (sums - sums.mean(axis=0)), bags[:, used]
+    ridge = prior_rows * np.mean(bags.data**2)
+    steps, moves = 1 / (bags.T @ bags.sum(axis=1) + ridge), np.zeros_like(vectors[used])
+    for _ in range(_IMITATION_STEPS):
+        moves += steps[:, None] * (bags.T @ (targets - bags @ moves) - ridge * moves)
+    vectors[used] += moves
+
+
+def _regression(sums: Vectors, centred: Vectors, classes: Rows, hyper: Hyperparameters) -> Vectors:
+    """Softmax regression, which sees each example as a sum of words and as a sentence."""
+    both = np.stack([sums, centred + sums.mean(axis=0)], axis=1).reshape(-1, sums.shape[1])
+    truth, costs = classes.repeat(2), np.full(len(both), hyper.word_head_cost, np.float32)
+    sizes = np.bincount(truth)
+    within, between = discriminant(both, sizes, hyper)
+    weights = softmax_regression(between(within(both)), truth, costs, len(sizes), silent)
+    return within(between(weights))
+
+
 def _directions(sentences: Vectors, classes: Rows, probes: Vectors) -> Vectors:
     """From the mean of the intents to each. Unrelated texts count as one, for a lone intent."""
-    sizes = np.bincount(classes)
-    means = np.add.reduceat(sentences, np.cumsum(sizes) - sizes) / sizes[:, None]
+    means = class_means(sentences, np.bincount(classes))
     means -= np.vstack([means, probes.mean(axis=0)]).mean(axis=0)
     units: Vectors = means / np.linalg.norm(means, axis=1, keepdims=True).clip(1e-6)
     return units
