@@ -47,6 +47,9 @@ class Sentences:
     def __call__(self, normalised: list[bytes]) -> list[str]:
         return list(map(self._sentence, normalised))
 
+    def __contains__(self, normalised: bytes) -> bool:
+        return normalised in self._sources
+
     def _sentence(self, normalised: bytes) -> str:
         """The least spelling, so the result does not depend on row order. A name has none."""
         sources = self._sources.get(normalised, [])

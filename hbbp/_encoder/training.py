@@ -60,7 +60,7 @@ def train(
     small_talk = fit_small_talk(requests, remembered(SMALL_TALK), probes, hyper)
     folds = _cross_validate(
         corpus,
-        normalised,
+        sentences,
         vectors,
         probes,
         table.tokeniser,
@@ -118,7 +118,7 @@ class Remembering:
 
 def _cross_validate(
     corpus: Corpus,
-    normalised: list[bytes],
+    sentences: Sentences,
     vectors: Vectors,
     probes: Vectors,
     tokeniser: Tokeniser,
@@ -126,9 +126,10 @@ def _cross_validate(
     seed: int,
     progress: Progress,
 ) -> list[HeldOut]:
-    classes = corpus.class_of_each_text().astype(np.intp)
+    normalised, classes = corpus.texts(), corpus.class_of_each_text().astype(np.intp)
     fold_of, hyper = assign_folds(normalised, classes.tolist(), _FOLDS), hyperparameters.DEFAULTS
     fold_of[classes == len(corpus.intents)] = UNTESTED
+    fold_of[[text not in sentences for text in normalised]] = UNTESTED  # a name is like no query
     numbers = np.unique(fold_of[fold_of >= 0])[: 1 + _FOLDS * _ENOUGH_HELD_OUT // len(classes)]
 
     folds = []
