@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hbbp._encoder.reading import Written, spelt
 from hbbp._encoder.scorer import EncoderScorer
+from hbbp._features.corpus import Corpus
 from hbbp._features.tokeniser import Tokeniser
 from hbbp._model.state import Examples
 from hbbp._training.default.examples import in_pieces
@@ -33,6 +35,13 @@ def look_up_overruled(scorer: EncoderScorer, examples: Examples, intents: list[L
             if normalised[row] and (is_close[row] or table.trace(texts[row], []).is_example):
                 listed[normalised[row]] = truth[row]
     table.set_examples(list(listed), np.array([*listed.values()], np.int32))
+
+
+def are_distinct(corpus: Corpus) -> NDArray[np.bool_]:
+    """False for each repeat. The table counts a name twice, which would look like cohesion."""
+    rows = zip(corpus.class_of_each_text().tolist(), corpus.texts(), strict=True)
+    places = {row: place for place, row in enumerate(rows)}
+    return np.isin(np.arange(corpus.class_starts[-1]), [*places.values()])
 
 
 class Sentences:

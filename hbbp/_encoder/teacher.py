@@ -14,7 +14,7 @@ from scipy import sparse
 from hbbp._encoder import hyperparameters, lexicon
 from hbbp._encoder.discriminant import class_means, discriminant
 from hbbp._encoder.encoder import Vectors, is_read, unreadable_cosine
-from hbbp._encoder.examples import Sentences
+from hbbp._encoder.examples import Sentences, are_distinct
 from hbbp._encoder.head import contrast, fit_logits, softmax_regression
 from hbbp._encoder.hyperparameters import Hyperparameters
 from hbbp._encoder.training import Remembering
@@ -108,11 +108,11 @@ class Teacher:
     def _examples(self, corpus: Corpus, progress: Progress) -> tuple[Rows, Rows, Vectors]:
         """An even sample of each intent's texts: their rows, intents and vectors."""
         classes, texts = corpus.class_of_each_text().astype(np.intp), corpus.texts()
-        rows = np.arange(corpus.class_starts[-2])
-        strides = 1 + (corpus.class_sizes - 2) // _MAX_EXAMPLES  # the name is one more
-        rows = rows[
-            (rows - corpus.class_starts[classes[rows]]) % strides[classes[rows]].clip(1) == 0
-        ]
+        rows = np.flatnonzero(are_distinct(corpus)[: corpus.class_starts[-2]])
+        sizes = np.bincount(classes[rows])
+        strides = 1 + (sizes - 2) // _MAX_EXAMPLES  # the name is one more
+        places = np.arange(len(rows)) - (np.cumsum(sizes) - sizes).repeat(sizes)
+        rows = rows[places % strides.clip(1).repeat(sizes) == 0]
         return rows, classes[rows], self._vectors([texts[row] for row in rows], progress)
 
     def _word_vectors(

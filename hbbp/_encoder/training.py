@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from hbbp._encoder import hyperparameters
 from hbbp._encoder.blend import Linear, sureness
 from hbbp._encoder.encoder import Encoder, Vectors
-from hbbp._encoder.examples import Sentences, look_up_overruled
+from hbbp._encoder.examples import Sentences, are_distinct, look_up_overruled
 from hbbp._encoder.head import contrast, fit_intents, fit_small_talk
 from hbbp._encoder.scorer import EncoderScorer, Head, Known, are_requests
 from hbbp._encoder.small_talk import SMALL_TALK
@@ -51,17 +51,17 @@ def train(
     progress: Progress,
 ) -> EncoderScorer:
     corpus, table, encoder = fitted.corpus, fitted.model.table_scorer, remembered.encoder
-    normalised, hyper = corpus.texts(), hyperparameters.DEFAULTS
-    vectors = remembered(sentences(normalised), part(progress, 0, 0.8))
-    sizes, probes = corpus.class_sizes, encoder.identity.probes
+    hyper, probes = hyperparameters.DEFAULTS, encoder.identity.probes
+    of_each_text = remembered(sentences(corpus.texts()), part(progress, 0, 0.8))
+    vectors, sizes = _grouped(corpus, of_each_text, are_distinct(corpus))
     logits, closeness = fit_intents(vectors, sizes, probes, hyper, part(progress, 0.8, 0.9))
-    in_scope = vectors[: corpus.class_starts[-2]]
+    in_scope = vectors[: sizes[:-1].sum()]
     requests = in_scope[are_requests(table).repeat(sizes[:-1])]
     small_talk = fit_small_talk(requests, remembered(SMALL_TALK), probes, hyper)
     folds = _cross_validate(
         corpus,
         sentences,
-        vectors,
+        of_each_text,
         probes,
         table.tokeniser,
         table_hyper,
@@ -79,6 +79,14 @@ def train(
     trial = EncoderScorer(table, cast(Encoder, remembered), head, always, {})
     look_up_overruled(trial, examples, corpus.intents)
     return EncoderScorer(table, encoder, head, always, remembered.used)
+
+
+def _grouped(
+    corpus: Corpus, vectors: Vectors, is_kept: NDArray[np.bool_]
+) -> tuple[Vectors, NDArray[np.int64]]:
+    """Some of the corpus's vectors, and how many of them each class has."""
+    classes = corpus.class_of_each_text()[is_kept]
+    return vectors[is_kept], np.bincount(classes, minlength=len(corpus.class_sizes))
 
 
 def _reranking(
@@ -132,7 +140,7 @@ def _cross_validate(
     fold_of[[text not in sentences for text in normalised]] = UNTESTED  # a name is like no query
     numbers = np.unique(fold_of[fold_of >= 0])[: 1 + _FOLDS * _ENOUGH_HELD_OUT // len(classes)]
 
-    folds = []
+    folds, is_distinct = [], are_distinct(corpus)
     for done, number in enumerate(numbers):
         fold_progress = part(progress, done / len(numbers), (done + 1) / len(numbers))
         is_kept, held = fold_of != number, np.flatnonzero(fold_of == number)
@@ -141,7 +149,8 @@ def _cross_validate(
         kept = iter(compress(normalised, is_kept))
         groups: Groups = {label: [*islice(kept, size)] for label, size in enumerate(sizes)}
         table, _ = fit_scorer(groups, tokeniser, table_hyper, seed, part(fold_progress, 0, 0.3))
-        logits, _ = fit_intents(vectors[is_kept], sizes, probes, hyper, part(fold_progress, 0.3, 1))
+        learnt = _grouped(corpus, vectors, is_kept & is_distinct)
+        logits, _ = fit_intents(*learnt, probes, hyper, part(fold_progress, 0.3, 1))
         texts, kernel = [normalised[row] for row in held], table.kernel
         sure = np.vectorize(sureness)(*kernel.best_of_batch(texts)[1:])
         folds.append(HeldOut(kernel.scores(texts), logits(vectors[held]), sure, classes[held]))
