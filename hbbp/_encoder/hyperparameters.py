@@ -72,9 +72,9 @@ class Hyperparameters(NamedTuple):
     # The gate
     missed_share: float = 0.002
     """Of held-out rows, those that the gate may keep from an encoder that would correct them."""
-    min_gate: tuple[float, float] = (6.0, 2.5)
+    min_gate: tuple[float, float] = (6.0, 2.0)
     """At 1,000 and at 10,000 training rows, interpolated in the logarithm of their number."""
-    min_rejection_gate: tuple[float, float] = (15.0, 3.0)
+    min_rejection_gate: tuple[float, float] = (15.0, 3.5)
     """Likewise."""
 
     # The teacher. A pair is at 10 and at 10,000 examples, interpolated in the logarithm.

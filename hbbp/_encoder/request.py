@@ -6,7 +6,7 @@ from hbbp._encoder.reading import Written, spelt
 from hbbp._features.tokeniser import NEGATED
 from hbbp._scoring.scorer import TableScorer, Token
 
-_MAX_UNKNOWN_SHARE = 0.5  # of a text that the table may reject alone
+_MAX_UNKNOWN_SHARE = 2 / 3  # of a text that the table may reject alone
 
 
 class Request(NamedTuple):
