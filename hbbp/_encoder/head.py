@@ -4,15 +4,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hbbp._encoder.blend import Linear
-from hbbp._encoder.discriminant import class_means, discriminant
 from hbbp._encoder.encoder import UNRELATED, Vectors, background
 from hbbp._encoder.hyperparameters import Hyperparameters
-from hbbp._encoder.optimisation import Array, cross_entropy, minimise
+from hbbp._encoder.optimisation import Array
+from hbbp._encoder.regression import class_means, regress
 from hbbp._scoring.table import rounded
 from hbbp._utils.progress import Progress, silent
 
-_TOLERANCE = 1e-4
-_BLOCK_CELLS = 1 << 18
+_INTERCEPT_SCALING = 0.2
 _MAX_REQUESTS = 3000  # that small talk is told from
 
 
@@ -51,34 +50,10 @@ def fit_logits(
 ) -> Linear:
     """Softmax regression, on vectors grouped in classes of these sizes."""
     centre, scale = vectors.mean(axis=0), (1 - background(vectors, probes)) ** -0.5
-    within, between = discriminant(vectors, sizes, hyper)
-    stretched = between(within(vectors - centre)) * scale
-    inputs = np.column_stack([stretched, np.full(len(vectors), 0.2, np.float32)])
-    truth = np.repeat(np.arange(len(sizes)), sizes)
-    costs = (hyper.cost / np.sqrt(sizes[truth])).astype(np.float32)
-    solution = softmax_regression(inputs, truth, costs, len(sizes), progress)
-    weights = rounded(within(between(solution[:, :-1])) * scale)
-    return Linear(weights, solution[:, -1] * inputs[0, -1] - weights @ centre)
-
-
-def softmax_regression(
-    inputs: Array, truth: NDArray[np.intp], costs: Array, classes: int, progress: Progress
-) -> Array:
-    """The weights, with shape (classes, inputs). `costs` is each row's C."""
-    step = max(256, _BLOCK_CELLS // classes)
-
-    def objective(weights: Array) -> tuple[float, Array]:
-        value, gradient = float(np.vdot(weights, weights)) / 2, weights.copy()
-        for start in range(0, len(inputs), step):
-            rows = slice(start, start + step)
-            losses, errors = cross_entropy(inputs[rows] @ weights.T, truth[rows])
-            errors *= costs[rows, None]
-            value += float(losses @ costs[rows])
-            gradient += errors.T @ inputs[rows]
-        return value, gradient
-
-    start = np.zeros((classes, inputs.shape[1]), np.float32)
-    return minimise(objective, start, _TOLERANCE, progress)
+    inputs, costs = (vectors - centre) * scale, hyper.cost / np.sqrt(sizes)
+    weights, intercepts = regress(inputs, sizes, costs, _INTERCEPT_SCALING, hyper, progress)
+    weights = rounded(weights * scale)
+    return Linear(weights, intercepts - weights @ centre)
 
 
 def fit_closeness(

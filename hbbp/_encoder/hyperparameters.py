@@ -10,14 +10,14 @@ class Hyperparameters(NamedTuple):
     """Similarities run from 0, for unrelated texts, to 1. See docs/encoder.md."""
 
     # The head
-    cost: float = 100.0
+    cost: float = 60.0
     """C of the softmax regression, before it is divided by the root of each class's size."""
     within_shrinkage: float = 3.0
     """A direction with this many times the mean variance within intents has its own halved."""
     within_rows: float = 1000.0
     """Divided by the number of examples, and added to that."""
-    max_between_gain: float = 20.0
-    """The most that variance is multiplied by, in a direction in which intents' means differ."""
+    max_stress: float = 20.0
+    """The most that variance is multiplied by, in a direction that tells intents apart."""
     prior_cohesion: float = 0.38
     """The usual similarity among one intent's examples."""
     prior_cohesion_rows: float = 0.5

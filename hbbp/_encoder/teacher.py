@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from hbbp._encoder import hyperparameters, lexicon
-from hbbp._encoder.discriminant import class_means, discriminant
 from hbbp._encoder.encoder import Vectors, is_read, unreadable_cosine
 from hbbp._encoder.examples import Sentences, are_distinct
-from hbbp._encoder.head import contrast, fit_logits, softmax_regression
+from hbbp._encoder.head import contrast, fit_logits
 from hbbp._encoder.hyperparameters import Hyperparameters
+from hbbp._encoder.regression import class_means, regress
 from hbbp._encoder.training import Remembering
 from hbbp._features.corpus import Corpus
 from hbbp._features.features import features_of
@@ -166,11 +166,8 @@ def _imitate(centred: Vectors, bags: sparse.csr_array, vectors: Vectors, prior_r
 def _regression(sums: Vectors, centred: Vectors, classes: Rows, hyper: Hyperparameters) -> Vectors:
     """Softmax regression, which sees each example as a sum of words and as a sentence."""
     both = np.stack([sums, centred + sums.mean(axis=0)], axis=1).reshape(-1, sums.shape[1])
-    truth, costs = classes.repeat(2), np.full(len(both), hyper.word_head_cost, np.float32)
-    sizes = np.bincount(truth)
-    within, between = discriminant(both, sizes, hyper)
-    weights = softmax_regression(between(within(both)), truth, costs, len(sizes), silent)
-    return within(between(weights))
+    sizes = 2 * np.bincount(classes)
+    return regress(both, sizes, np.full(len(sizes), hyper.word_head_cost), 0, hyper, silent)[0]
 
 
 def _directions(sentences: Vectors, classes: Rows, probes: Vectors) -> Vectors:

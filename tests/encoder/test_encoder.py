@@ -17,9 +17,11 @@ from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 
 import hbbp
-from hbbp._encoder import head
+from hbbp._encoder import head, hyperparameters
 from hbbp._encoder.encoder import PROBES, Encoder
 from hbbp._encoder.hyperparameters import DEFAULTS
+
+PLAIN = DEFAULTS._replace(within_shrinkage=1e9, max_stress=1)  # softmax regression alone
 
 
 def fit(texts=TEXTS, labels=LABELS, encoder=thesaurus, **arguments):
@@ -69,6 +71,17 @@ def test_the_encoder_is_asked_only_about_close_calls_unless_always():
         model.predict(["block my stolen card", "Wire!", "", "can you please the my"])
         assert recorder.texts == expected
         assert model.explain("block my stolen card").encoder_used == always
+
+
+@pytest.mark.parametrize("always", [False, True])
+def test_the_table_rejects_alone_only_if_it_knows_the_words(always, monkeypatch):
+    lowest = DEFAULTS._replace(min_rejection_gate=(0, 0), missed_share=1)
+    monkeypatch.setattr(hyperparameters, "DEFAULTS", lowest)
+    texts, labels = [*TEXTS, "tell a joke", "sing a song"], [*LABELS, "oos", "oos"]
+    model = fit(texts, labels, always_encode=always)
+    assert model.classify("sing a joke").out_of_scope
+    assert model.explain("sing a joke").encoder_used == always
+    assert model.classify("plastic").label == "block_card"
 
 
 def test_an_explanation_adds_up(model):
@@ -157,12 +170,34 @@ def test_the_weight_of_an_encoder_is_learnt():
 def test_the_head_matches_scikit_learn():
     encoder = Encoder(thesaurus)
     vectors, probes, sizes = encoder(TEXTS), encoder.identity.probes, np.array([5, 5, 5])
-    plain = DEFAULTS._replace(within_shrinkage=1e9, max_between_gain=1)
-    logits = head.fit_logits(vectors, sizes, probes, plain, lambda done: None)(encoder(QUERIES))
+    logits = head.fit_logits(vectors, sizes, probes, PLAIN, lambda done: None)(encoder(QUERIES))
     scale = (1 - head.background(vectors, probes)) ** -0.5
     oracle = LogisticRegression(C=DEFAULTS.cost / 5**0.5, tol=1e-8).fit(vectors * scale, LABELS)
     expected = oracle.decision_function(encoder(QUERIES) * scale)
     assert logits == pytest.approx(expected, abs=0.15)
+
+
+def test_the_head_learns_from_all_the_intents_which_directions_matter():
+    rng = np.random.default_rng(0)
+    means = np.pad(rng.normal(size=(40, 6)), [(0, 0), (0, 58)])
+
+    def drawn(count):
+        vectors = means.repeat(count, axis=0) + 0.4 * rng.normal(size=(40 * count, 64))
+        return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
+
+    examples, asked, probes = drawn(3), drawn(50), np.zeros((len(PROBES), 64), np.float32)
+
+    def accuracy(hyper):
+        logits = head.fit_logits(examples, np.full(40, 3), probes, hyper, lambda done: None)
+        return np.mean(logits(asked).argmax(axis=1) == np.arange(40).repeat(50))
+
+    assert accuracy(DEFAULTS) > accuracy(PLAIN) + 0.05
+
+
+def test_a_name_counts_as_one_example_of_its_intent():
+    named = fit()._model.scorer.head.closeness
+    listed = fit([*TEXTS, "balance", "block card", "transfer"], [*np.repeat(range(3), 5), 0, 1, 2])
+    assert named.weights == pytest.approx(listed._model.scorer.head.closeness.weights, abs=1e-3)
 
 
 def test_progress_covers_encoding_and_can_stop_it():

@@ -9,7 +9,7 @@ ROWS, INTENTS = 1000, 5
 SURENESS = np.linspace(0, 20, ROWS)
 
 
-def blend(table_is_right, encoder_is_right):
+def blend(table_is_right, encoder_is_right, oos_scores=0):
     """From held-out rows on which each of the two is right, or else picks a random intent."""
     generator = np.random.default_rng(0)
     truth = generator.integers(INTENTS, size=ROWS)
@@ -19,6 +19,7 @@ def blend(table_is_right, encoder_is_right):
         return 4 * np.eye(columns)[guesses]
 
     table, logits = scores(table_is_right, INTENTS + 1), scores(encoder_is_right, INTENTS)
+    table[:, -1] = oos_scores
     probes = np.eye(len(PROBES), dtype=np.float32)
     return fit_blend([HeldOut(table, logits, SURENESS, truth)], 10_000, probes, 1.0, DEFAULTS)
 
@@ -28,8 +29,16 @@ def test_the_gate_is_where_the_encoder_stops_correcting_the_table(limit):
     assert blend(limit < SURENESS, True).gate == pytest.approx(limit, abs=0.3)
 
 
-def test_a_table_that_needs_no_correcting_gets_the_lowest_gate():
-    assert blend(True, True).gate == DEFAULTS.min_gate[1]
+def test_a_table_that_needs_no_correcting_gets_the_lowest_gates():
+    found = blend(True, True)
+    assert found.gate == DEFAULTS.min_gate[1]
+    assert found.rejection_gate == DEFAULTS.min_rejection_gate[1]
+
+
+@pytest.mark.parametrize("limit", [5, 12])
+def test_the_rejection_gate_is_where_the_encoder_stops_correcting_the_table(limit):
+    found = blend(limit < SURENESS, True, oos_scores=4 + SURENESS)
+    assert found.rejection_gate == pytest.approx(limit, abs=0.3)
 
 
 def test_an_encoder_that_guesses_gets_little_weight_and_little_say_in_the_scope():

@@ -8,8 +8,11 @@ import sys
 import numpy as np
 import pytest
 from encoders import LABELS, QUERIES, TEXTS, Recorder, thesaurus, write_folder
+from scipy import sparse
+from sklearn.linear_model import Ridge
 
 import hbbp
+from hbbp._encoder.teacher import _imitate
 from hbbp._encoder.transformer import Transformer
 from hbbp._storage import archive
 
@@ -39,6 +42,16 @@ def test_explain_credits_a_taught_word():
     assert (best.intent, best.encoder, explanation.unknown_words) == ("transfer", 0, [])
     assert best.words["wire"] > fit(None).explain("wire it").intents[0].words["wire"] + 1
     assert sum(best.words.values()) + best.baseline == pytest.approx(explanation.scope_score)
+
+
+def test_a_word_takes_on_its_sense_in_the_examples():
+    bags = sparse.csr_array(np.array([[1, 0, 0], [1, 1, 0], [0, 1, 0], [0, 1, 0]], np.float32))
+    generator = np.random.default_rng(0)
+    before, sentences = generator.normal(size=(3, 5)), generator.normal(size=(4, 5))
+    sums, vectors = bags @ before, before.copy()
+    _imitate(sentences, bags, vectors, prior_rows=2)
+    ridge = Ridge(2, fit_intercept=False).fit(bags.toarray(), sentences - sums + sums.mean(axis=0))
+    assert vectors == pytest.approx(before + ridge.coef_.T, abs=1e-3)
 
 
 def test_queries_never_reach_the_teacher():

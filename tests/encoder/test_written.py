@@ -159,6 +159,15 @@ def test_an_intent_of_refusals_is_learnt():
     assert model.classify("please don't block the card").label == "keep_card"
 
 
+def test_the_encoder_does_not_get_an_accepted_refusal_rejected():
+    def misled(texts):
+        return thesaurus(["repot a fern" if "don't block" in text else text for text in texts])
+
+    refusals = ["do not block my card", "don't freeze my card", "do not lock the card"]
+    model = fit(TEXTS + refusals, LABELS + ["keep_card"] * 3, misled)
+    assert model.classify("please don't block the card").label == "keep_card"
+
+
 @pytest.mark.parametrize("text", ["200", "50", "48151623"])
 def test_a_bare_number_is_left_to_the_table(model, text):
     assert asked(model, text) == []
