@@ -84,7 +84,7 @@ class Hyperparameters(NamedTuple):
     """Between these values of `head.contrast`, it gets from none to all of that weight."""
     teacher_level: tuple[float, float] = (0.62, 0.68)
     """The share of an example's mean gain from that head that the OOS score gains too."""
-    word_level: float = 0.3
+    word_level: tuple[float, float] = (0.1, 0.45)
     """The part of that share which comes through the words, and not as a constant."""
     word_head_cost: float = 2.5
     """C of the softmax regression on sums of word vectors."""

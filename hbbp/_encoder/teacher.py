@@ -73,7 +73,7 @@ class Teacher:
         # The OOS score rises too. Part of that goes with each word's highest term, so that a text
         # gains little from words that speak for different intents.
         gain = float(np.einsum("nd,nd->n", sums, head[classes]).mean())
-        highest, by_word = terms.max(axis=1).toarray().ravel(), hyper.word_level
+        highest, by_word = terms.max(axis=1).toarray().ravel(), for_size(corpus, hyper.word_level)
         of_oos = highest * (by_word * gain / max(float((bags @ highest).mean()), 1e-6))
         table = _with_terms(table, words, sparse.hstack([terms, of_oos[:, None]], format="csr"))
         raised = table.intercepts.copy()
