@@ -82,7 +82,7 @@ class Hyperparameters(NamedTuple):
     """Of its head, beside the table's log-odds."""
     teacher_contrast: tuple[float, float] = (0.25, 0.4)
     """Between these values of `head.contrast`, it gets from none to all of that weight."""
-    teacher_level: tuple[float, float] = (0.62, 0.68)
+    teacher_level: tuple[float, float] = (0.58, 0.68)
     """The share of an example's mean gain from that head that the OOS score gains too."""
     word_level: tuple[float, float] = (0.1, 0.45)
     """The part of that share which comes through the words, and not as a constant."""
@@ -92,7 +92,7 @@ class Hyperparameters(NamedTuple):
     """Of an intent's mean sentence vector, beside that regression's weights."""
     word_smoothing: float = 0.03
     """A word that this share of the examples have weighs a half."""
-    prior_rows: float = 30.0
+    prior_rows: float = 100.0
     """Added to the number of examples in that share, or every word of a tiny bot is frequent."""
     word_prior_rows: float = 20.0
     """How many examples a word's own vector counts for, against the sense that they give it."""
