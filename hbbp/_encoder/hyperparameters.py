@@ -10,8 +10,14 @@ class Hyperparameters(NamedTuple):
     """Similarities run from 0, for unrelated texts, to 1. See docs/encoder.md."""
 
     # The head
-    cost: float = 250.0
+    cost: float = 60.0
     """C of the softmax regression, before it is divided by the root of each class's size."""
+    within_shrinkage: float = 3.0
+    """A direction with this many times the mean variance within intents has its own halved."""
+    within_rows: float = 1000.0
+    """Divided by the number of examples, and added to that."""
+    max_stress: float = 20.0
+    """The most that variance is multiplied by, in a direction that tells intents apart."""
     prior_cohesion: float = 0.38
     """The usual similarity among one intent's examples."""
     prior_cohesion_rows: float = 0.5
@@ -20,7 +26,7 @@ class Hyperparameters(NamedTuple):
     """The smallest unit in which closeness is measured."""
     border: float = 0.5
     """Closeness is 0 this far along the way from other intents' examples to an intent's own."""
-    closeness_weight: float = 2.5
+    closeness_weight: float = 1.0
     """Closeness is added to the logits with this weight: a class's mean steadies few examples."""
 
     # Small talk
@@ -66,25 +72,31 @@ class Hyperparameters(NamedTuple):
     # The gate
     missed_share: float = 0.002
     """Of held-out rows, those that the gate may keep from an encoder that would correct them."""
-    min_gate: tuple[float, float] = (6.0, 1.5)
+    min_gate: tuple[float, float] = (6.0, 2.0)
     """At 1,000 and at 10,000 training rows, interpolated in the logarithm of their number."""
+    min_rejection_gate: tuple[float, float] = (15.0, 3.5)
+    """Likewise."""
 
     # The teacher. A pair is at 10 and at 10,000 examples, interpolated in the logarithm.
-    teacher_weight: tuple[float, float] = (2.1, 0.35)
+    teacher_weight: tuple[float, float] = (2.6, 0.5)
     """Of its head, beside the table's log-odds."""
     teacher_contrast: tuple[float, float] = (0.25, 0.4)
     """Between these values of `head.contrast`, it gets from none to all of that weight."""
-    teacher_level: tuple[float, float] = (0.56, 0.66)
+    teacher_level: tuple[float, float] = (0.58, 0.68)
     """The share of an example's mean gain from that head that the OOS score gains too."""
-    word_head_cost: float = 15.0
+    word_level: tuple[float, float] = (0.1, 0.45)
+    """The part of that share which comes through the words, and not as a constant."""
+    word_head_cost: float = 2.5
     """C of the softmax regression on sums of word vectors."""
-    centroid_weight: float = 9.0
+    centroid_weight: float = 3.0
     """Of an intent's mean sentence vector, beside that regression's weights."""
-    word_smoothing: float = 0.1
+    word_smoothing: float = 0.03
     """A word that this share of the examples have weighs a half."""
-    prior_rows: float = 30.0
+    prior_rows: float = 100.0
     """Added to the number of examples in that share, or every word of a tiny bot is frequent."""
-    stop_word_factor: float = 0.7
+    word_prior_rows: float = 20.0
+    """How many examples a word's own vector counts for, against the sense that they give it."""
+    stop_word_factor: float = 0.4
     """Multiplies the weight of an uninformative word."""
     max_word_terms: int = 64
     """The most intents that a word speaks for or against."""
