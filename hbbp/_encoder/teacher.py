@@ -22,7 +22,7 @@ from hbbp._features.corpus import Corpus
 from hbbp._features.features import features_of
 from hbbp._features.folding import readable
 from hbbp._features.stop_words import unshadowing
-from hbbp._scoring.table import TAUGHT, Table, rounded
+from hbbp._scoring.table import EXACT, Table, rounded
 from hbbp._training.default.fit import for_size
 from hbbp._training.default.unlabelled import Opinion, Rows
 from hbbp._utils.csr import CSR
@@ -191,7 +191,7 @@ def _strongest(vectors: Vectors, head: Vectors, count: int) -> sparse.csr_array:
 
 
 def _with_terms(table: Table, words: list[bytes], terms: sparse.csr_array) -> Table:
-    table = table.with_words(words[len(table.vocabulary) :], TAUGHT)
+    table = table.with_words(words[len(table.vocabulary) :], EXACT)
     indptr, indices, data = table.coefficients
     shape = len(indptr) - 1, len(table.constants)
     terms.resize(shape)

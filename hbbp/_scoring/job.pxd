@@ -16,7 +16,7 @@ cdef enum:  # as in table.py
     UNSEEN = 1
     BARE_NUMBER = 2
     IGNORED = 4
-    TAUGHT = 8
+    EXACT = 8
     REQUEST = 0
     REPLY = 1
     COURTESY = 2

@@ -15,7 +15,7 @@ from hbbp._features.hashing cimport (
 )
 from hbbp._features.rewriting cimport Piece, Rewriter, max_negated_bytes, max_pieces
 from hbbp._scoring.job cimport (
-    AHEAD, IGNORED, REQUEST, SUBWORD_ROOM, TAUGHT, UNKNOWN, Costs, Job, Model, Role, Text, Token,
+    AHEAD, IGNORED, REQUEST, SUBWORD_ROOM, EXACT, UNKNOWN, Costs, Job, Model, Role, Text, Token,
     Totals, add_new_word, fetch_word, queue_pair, scale, score_span, seen_shift_for, start_span,
 )
 from hbbp._scoring.layout cimport Layout, Rows, add_rows, settle
@@ -240,13 +240,13 @@ cdef class Kernel(Layout):
         model.speller.words = self.rows.words
         model.speller.base_letters, model.speller.base_letter_count = &letters[0], len(letters)
         for k in range(self.rows.word_count):
-            if not self.rows.words[k].flags & TAUGHT:
+            if not self.rows.words[k].flags & EXACT:
                 slots += 1 + min(self.rows.words[k].length, MAX_LETTERS)
         self.owned.append(new_index(&model.speller.index, slots))
         self.owned.append(new_filter(&model.speller.keys, 2 * slots))
         with nogil:
             for k in range(self.rows.word_count):
-                if not self.rows.words[k].flags & TAUGHT:  # a typo is of an example's word
+                if not self.rows.words[k].flags & EXACT:  # a typo is of an example's word
                     add_to_index(&model.speller, k)
 
     cdef total_roles(self, Py_ssize_t count):

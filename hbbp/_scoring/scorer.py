@@ -154,14 +154,13 @@ class TableScorer:
         """Without the courtesies that stand before the first content word or after the last."""
         if (messages := self.table.messages) is None:
             return tokens
-        roles = messages.role_costs[
-            [(t.number >= 0 and messages.word_roles[t.number]) or 0 for t in tokens]
-        ]
-        content, social = np.flatnonzero(roles[:, 3]), np.flatnonzero(roles[:, 4])
-        if not len(content):
+        kinds = messages.role_costs[:, 3:5].tolist()  # is content, is social
+        roles = [kinds[messages.word_roles[t.number] if t.number >= 0 else 0] for t in tokens]
+        if not (content := [place for place, role in enumerate(roles) if role[0]]):
             return tokens
-        start = social[social < content[0]].max(initial=-1) + 1
-        return tokens[start : social[social > content[-1]].min(initial=len(tokens))]
+        social = [place for place, role in enumerate(roles) if role[1]]
+        start = max((place + 1 for place in social if place < content[0]), default=0)
+        return tokens[start : min((place for place in social if place > content[-1]), default=None)]
 
     def are_uninformative(self, tokens: list[Token]) -> bool:
         """Whether every word is known and uninformative."""

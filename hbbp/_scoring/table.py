@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from hbbp._utils.csr import CSR
 
-UNSEEN, BARE_NUMBER, IGNORED, TAUGHT = 1, 2, 4, 8
+UNSEEN, BARE_NUMBER, IGNORED, EXACT = 1, 2, 4, 8
 """A listed word that no example has; a number that none has alone; an incidental identifier; and a
-word that only a teacher or a list of English knew, which no typo is read as."""
+word that no typo is read as, because only a teacher or a list of English knew it."""
 
 REQUEST, REPLY, COURTESY = range(3)
 ROLE_FIELDS = 7

@@ -2,7 +2,7 @@
 
 from hbbp._features.everyday import everyday_words
 from hbbp._features.tokeniser import Tokeniser
-from hbbp._scoring.table import TAUGHT, UNSEEN, Table
+from hbbp._scoring.table import EXACT, UNSEEN, Table
 from hbbp._training.default.reader import reader_of
 
 
@@ -15,4 +15,4 @@ def with_lookalikes(table: Table, tokeniser: Tokeniser) -> Table:
     changes = {words[place]: word for place, word, _, cost in tokens if cost}
     # A form of the same word, such as "card" of "cards", is better read as the known one.
     others = [old for old, new in changes.items() if not old.startswith(new[: len(old)])]
-    return table.with_words(others, UNSEEN | TAUGHT) if others else table
+    return table.with_words(others, UNSEEN | EXACT) if others else table
