@@ -78,7 +78,7 @@ class Hyperparameters(NamedTuple):
     """Likewise."""
 
     # The teacher. A pair is at 10 and at 10,000 examples, interpolated in the logarithm.
-    teacher_weight: tuple[float, float] = (2.6, 0.5)
+    teacher_weight: tuple[float, float] = (2.6, 0.4)
     """Of its head, beside the table's log-odds."""
     teacher_contrast: tuple[float, float] = (0.25, 0.4)
     """Between these values of `head.contrast`, it gets from none to all of that weight."""
@@ -98,7 +98,7 @@ class Hyperparameters(NamedTuple):
     """How many examples a word's own vector counts for, against the sense that they give it."""
     stop_word_factor: float = 0.4
     """Multiplies the weight of an uninformative word."""
-    max_word_terms: int = 64
+    max_word_terms: int = 128
     """The most intents that a word speaks for or against."""
 
 
