@@ -12,6 +12,9 @@ from hbbp._features.hashing cimport (
 )
 from hbbp._utils.prefetch cimport prefetch
 
+cdef extern from *:
+    const float NEVER "(-1e30f)"  # the score of the columns that pad a row
+
 cdef enum:
     LANES = 32  # columns in a cache line of a dense row, which is padded to a multiple
     LINE_CELLS = 8  # cells in a cache line

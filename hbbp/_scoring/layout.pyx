@@ -16,8 +16,6 @@ cdef enum:
     SPREAD = 8  # dense copies may take this many floats for each coefficient that the table stores
     MAX_FOLDED = 1 << 27  # and this many in all, or a very wide table would be slow to load
 
-cdef float NEVER = -1e30  # the score of the columns that pad a row
-
 
 cdef struct Writer:
     Cell* cells
