@@ -82,6 +82,8 @@ class Hyperparameters(NamedTuple):
     """Of its head, beside the table's log-odds."""
     teacher_contrast: tuple[float, float] = (0.25, 0.4)
     """Between these values of `head.contrast`, it gets from none to all of that weight."""
+    teacher_coverage: tuple[float, float] = (0.5, 0.8)
+    """Likewise, for the length of the examples' sums over that of as many ordinary words."""
     teacher_level: tuple[float, float] = (0.58, 0.68)
     """The share of an example's mean gain from that head that the OOS score gains too."""
     word_level: tuple[float, float] = (0.1, 0.45)

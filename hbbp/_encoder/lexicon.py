@@ -1,5 +1,6 @@
 """The words that a teacher knows, and their vectors, which are computed once for each encoder."""
 
+import unicodedata
 import zipfile
 from contextlib import suppress
 from pathlib import Path
@@ -45,10 +46,15 @@ def encode(encoder: Encoder, words: list[bytes], progress: Progress) -> Vectors:
     return np.concatenate(blocks)
 
 
+def is_alphabetic(word: str) -> bool:
+    """As `str.isalpha`, but with the vowel signs that Hindi, for one, writes as marks."""
+    return word[:1].isalpha() and all(unicodedata.category(own)[0] in "LM" for own in word)
+
+
 def _whole_words(pieces: list[str]) -> list[bytes]:
     """A tokenizer lists its pieces with the commonest first."""
     if starts := [piece[1:] for piece in pieces if piece[:1] and piece[0] in _WORD_STARTS]:
         pieces = starts if len(starts) > len(pieces) / 10 else pieces
-    normalised = Tokeniser().normalise([piece for piece in pieces if piece.isalpha()])
+    normalised = Tokeniser().normalise([piece for piece in pieces if is_alphabetic(piece)])
     words = (word for word in normalised if b" " not in word and len(readable(word)) > 1)
     return list(dict.fromkeys(words))[:_MAX_WORDS]

@@ -11,7 +11,7 @@ _MAX_UNKNOWN_SHARE = 2 / 3  # of a text that the table may reject alone
 
 class Request(NamedTuple):
     readings: list[str]  # the answer comes from the one that scores highest
-    unknown_share: float = 0  # of the informative words, those that no example has
+    unknown_share: float = 0  # of the informative words, those that the table has not learnt
     is_refusal: bool = False  # which to an encoder looks like the request that it refuses
     is_within_talk: bool = False  # the table found its answer in a part of the text
 

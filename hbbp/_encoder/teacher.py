@@ -33,8 +33,10 @@ _MAX_EXAMPLES = 100  # of an intent, that are encoded
 _IMITATION_STEPS = 10
 _BLOCK_CELLS = 1 << 22
 _USELESS = (
-    "the teacher taught nothing: it cannot tell the intents apart. Does it know their language?"
+    "the teacher taught nothing: it cannot tell the intents apart. Either they are all about one "
+    "thing, or it does not know their language"
 )
+_UNREAD = "the teacher taught nothing: the examples have too few words that it can read"
 
 
 class Teacher:
@@ -58,8 +60,15 @@ class Teacher:
         shares = np.bincount(bags.indices, minlength=len(words)) / (len(rows) + hyper.prior_rows)
         weights = hyper.word_smoothing / (hyper.word_smoothing + shares)
         weights[: len(table.vocabulary)][table.is_uninformative] *= hyper.stop_word_factor
+        usual = _length(vectors) * np.sqrt((bags * weights).power(2).sum(axis=1).mean())
         vectors *= weights[:, None].astype(np.float32)
-        vectors /= _length(bags @ vectors)
+        # Short sums mean that few of the examples' words have vectors. Scaled up, they would
+        # magnify all the other words, and say nothing of how far the OOS score should rise.
+        length = _length(bags @ vectors)
+        if not (trust := trust * float(np.interp(length / usual, hyper.teacher_coverage, [0, 1]))):
+            warn(_UNREAD)
+            return table
+        vectors /= length
         centred = sentences - sentences.mean(axis=0)
         _imitate(centred / _length(centred), bags, vectors, hyper.word_prior_rows)
         sums = bags @ vectors
@@ -122,7 +131,7 @@ class Teacher:
         self._lexicon = self._lexicon or lexicon.word_vectors(self._encoder.encoder, of_lexicon)
         listed, listed_vectors = self._lexicon
         known = dict(zip(listed, listed_vectors, strict=True))
-        new = [w for w in table.vocabulary if w not in known and readable(w).isalpha()]
+        new = [w for w in table.vocabulary if w not in known and lexicon.is_alphabetic(readable(w))]
         known |= zip(new, lexicon.encode(self._encoder.encoder, new, of_words), strict=True)
         words = list(dict.fromkeys(table.vocabulary + unshadowing(listed, corpus)))
         centre, probes = listed_vectors.mean(axis=0), self._encoder.identity.probes

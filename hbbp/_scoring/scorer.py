@@ -136,7 +136,7 @@ class TableScorer:
         return Trace(list(map(Token._make, tokens)), *rest)  # type: ignore[arg-type]
 
     def is_known(self, token: Token) -> bool:
-        """Whether it is a stop word, a listed one or an example's."""
+        """Whether it is a stop word, an example's or one that a teacher taught."""
         if token.number in (-1, self.out_of_training):
             return False
         messages = self.table.messages

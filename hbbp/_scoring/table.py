@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from hbbp._utils.csr import CSR
 
 UNSEEN, BARE_NUMBER, IGNORED, EXACT = 1, 2, 4, 8
-"""A listed word that no example has; a number that none has alone; an incidental identifier; and a
-word that no typo is read as, because only a teacher or a list of English knew it."""
+"""A listed word that nothing was learnt of; a number that none has alone; an incidental
+identifier; and a word that no typo is read as, which a teacher or a list of English gave."""
 
 REQUEST, REPLY, COURTESY = range(3)
 ROLE_FIELDS = 7

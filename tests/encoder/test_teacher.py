@@ -4,6 +4,8 @@ import io
 import pickle
 import subprocess
 import sys
+import zlib
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -143,3 +145,28 @@ def test_a_teacher_that_cannot_read_the_examples_changes_nothing():
     with pytest.warns(hbbp.DataWarning, match="taught nothing"):
         model = hbbp.IntentClassifier(teacher=thesaurus).fit(*rows)
     assert model.classify("请取消订单") == hbbp.IntentClassifier().fit(*rows).classify("请取消订单")
+
+
+def letter_pairs(texts):
+    """A teacher of any script."""
+    vectors = np.zeros((len(texts), 256))
+    for row, text in zip(vectors, texts, strict=True):
+        np.add.at(
+            row, [zlib.crc32("".join(pair).encode()) % 256 for pair in pairwise(f" {text} ")], 1
+        )
+    return vectors
+
+
+def test_examples_without_readable_words_are_not_taught():
+    rows = ["ps5", "ps4", "x1", "x2"], [0, 0, 1, 1]
+    with pytest.warns(hbbp.DataWarning, match="too few words"):
+        taught = hbbp.IntentClassifier(teacher=letter_pairs).fit(*rows)
+    plain = hbbp.IntentClassifier().fit(*rows)
+    assert np.array_equal(taught.scope_score(QUERIES), plain.scope_score(QUERIES))
+
+
+def test_words_with_vowel_signs_are_taught():
+    rows = ["कार्ड रोको", "कार्ड खोया", "पैसे भेजो", "पैसे भेजिए"], [0, 0, 1, 1]
+    taught = hbbp.load(saved(hbbp.IntentClassifier(teacher=letter_pairs).fit(*rows)))
+    assert taught.predict(["कार्ड", "पैसे"]).tolist() == [0, 1]
+    assert taught.scope_score(["पैसे"]) != hbbp.IntentClassifier().fit(*rows).scope_score(["पैसे"])
