@@ -1,6 +1,6 @@
 """Raw string to label, beside fasttext-turbo, fastText and TF-IDF + LinearSVC, on one thread.
 
-Each contender lives in a process of its own, and they take turns round by round, so that a change
+Each contender lives in a process of its own, and they take turns on one core, so that a change
 in the machine's load falls on all alike. No query is given to a contender twice.
 The row with a teacher downloads MiniLM.
 """
@@ -55,6 +55,17 @@ class Taught(Hbbp):
 
 VARIANTS = {"CLINC150, `among=` 10 intents": Among, "CLINC150, with a teacher": Taught}
 OWN_MODELS = {"BANKING77": "banking77", "German": "xsid_de", "Chinese": "xsid_zh", "Thai": "thai"}
+
+
+def new_worker(stack):
+    context = multiprocessing.get_context("spawn")
+    return stack.enter_context(ProcessPoolExecutor(1, context, initializer=take_the_last_core))
+
+
+def take_the_last_core():
+    """A virtual machine's cores differ in speed from minute to minute."""
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
 
 def time_fit(name, texts, labels):
@@ -146,10 +157,7 @@ def print_ratios(title, results):
 
 def beside_peers():
     with ExitStack() as stack:
-        context = multiprocessing.get_context("spawn")
-        workers = {
-            name: stack.enter_context(ProcessPoolExecutor(1, context)) for name in CONTENDERS
-        }
+        workers = {name: new_worker(stack) for name in CONTENDERS}
         fits, queries = (
             fit_all(workers, "clinc150/train"),
             distinct("clinc150/test", "clinc150/val"),
@@ -169,7 +177,7 @@ def beside_peers():
         for title, hard in hard_english(queries).items():
             print_ratios(title, race(pair, hard))
         for title in VARIANTS:
-            worker = stack.enter_context(ProcessPoolExecutor(1, context))
+            worker = new_worker(stack)
             fit_all({title: worker}, "clinc150/train")
             print_ratios(title, race(pair | {"hbbp": worker}, queries))
         for title, name in OWN_MODELS.items():

@@ -40,6 +40,7 @@ from hbbp._utils.csr import CSR
 _BARE_NUMBER_COST = 30.0  # more than any lead
 _NAMING_SHARE, _MIN_NAMING = 0.8, 4  # fewer examples may share an amount by chance
 _MARGIN = 2.0
+_MAX_WORD_SCORES = 1 << 29
 _WITHOUT_CONTENT = 0.25  # of an intent's examples: with this many, it is no request
 _WITH_COURTESY = 0.6
 _INTENT_NAMES = set(words_of(courtesies.COURTESY_NAMES)), set(words_of(courtesies.REPLY_NAMES))
@@ -131,14 +132,19 @@ def _naming_numbers(corpus: Corpus, is_number: NDArray[np.bool_]) -> list[int]:
 
 
 def _words_alone(table: Table) -> tuple[NDArray[np.uint16], NDArray[np.uint16]]:
-    """Each word's best intent as a text by itself, and any lead that it has, in 256ths."""
-    tokens = np.full((len(table.vocabulary), 2), -1, np.int32)
+    """Each word's best intent as a text by itself, and any lead that it has, in 256ths.
+
+    That takes words × intents, so beside very many intents the rarest words get no lead.
+    """
+    words = len(table.vocabulary)
+    tokens = np.full((min(words, _MAX_WORD_SCORES // len(table.constants)), 2), -1, np.int32)
     tokens[:, 0] = np.arange(len(tokens))
     cells = strongest(table.coefficients, len(table.constants), row_limit(table))
     kernel = Kernel(table._replace(coefficients=cells))
     blocks = np.split(tokens, range(SCORED_AT_ONCE, len(tokens), SCORED_AT_ONCE))
     found = [kernel.best_of_batch(block.ravel()) for block in blocks]
-    best, leads, _ = map(np.concatenate, zip(*found, strict=True))
+    columns = map(np.concatenate, zip(*found, strict=True))
+    best, leads, _ = (np.pad(column, (0, words - len(tokens))) for column in columns)
     return best.astype(np.uint16), (256 * leads.clip(0, 255)).astype(np.uint16)
 
 
