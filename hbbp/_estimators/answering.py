@@ -124,6 +124,8 @@ class Predictor(Estimator):
         labels = [
             model.decision.labels(model.scorer.best_of_batch(batch)) for batch in batches(texts)
         ]
+        if len(labels) == 1:  # copying labels touches each one
+            return labels[0]
         return np.concatenate([model.decision.classes[:0], *labels])
 
     def predict_proba(self, texts: Iterable[str]) -> NDArray[np.float64]:

@@ -19,8 +19,8 @@ Label = str | int | float
 MAX_CHARACTERS = 1_000_000
 MAX_INTENTS = 20_000
 MAX_WEIGHT = 1e30
-_BATCH_TEXTS = 256  # a batch's words stay in the processor's cache
-_BLOCK = 32 * _BATCH_TEXTS
+_BATCH_TEXTS = 1024  # enough to hide NumPy's calls, and few enough to stay in the cache
+_BLOCK = 8 * _BATCH_TEXTS
 
 
 class DataWarning(UserWarning):
