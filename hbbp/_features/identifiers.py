@@ -37,12 +37,14 @@ HINTS = [
     [b"@/="],
     [b"wW", b"wW", b"wW", b"."],
     [_LETTER + b"_-", _DIGIT],
-    [_DIGIT, _LETTER + b"_"],
+    [_DIGIT, b"_"],
+    [_DIGIT, _LETTER, _DIGIT + b"_-"],
+    [_DIGIT, _LETTER, _LETTER, _LETTER + _DIGIT + b"_-"],
     [_DIGIT, b"-", _LETTER],
     [_DIGIT, _DIGIT, _DIGIT],
     *([_DIGIT, *[_JOINER] * count, _DIGIT] for count in (1, 2, 3)),
 ]
-"""Every identifier has one of these runs, and a lone number of one or two digits has none."""
+"""Every identifier has one of these runs, and "12", "5th" and "9am" have none."""
 
 _NOT_DIGITS = bytes(set(range(256)) - set(_DIGIT))
 _SPACE = ord(" ")  # `in` is much faster with a number
@@ -79,10 +81,12 @@ def find(text: bytes) -> list[tuple[int, int, bytes]]:
 
 def _identifier(match: re.Match[bytes]) -> tuple[int, int, bytes] | None:
     found, group, (start, end) = match[0], match.lastgroup, match.span()
+    if group == "email":
+        return start, end, EMAIL
     if group != "digits":
         if found.isalpha() or _compiled(_WORDS).fullmatch(found):
             return None
-        return start, end, URL if group == "url" else EMAIL if group == "email" else CODE
+        return start, end, URL if group == "url" else CODE
     count = len(found) if found.isdigit() else len(found.translate(None, _NOT_DIGITS))
     if count > MAX_NAME_DIGITS:
         return start, end, LONG_NUMBER if count < 9 else PHONE if count < 13 else CARD

@@ -90,13 +90,10 @@ class Tokeniser:
         return {old: new for old, new in found.items() if old != new}
 
     def special_words(self, text: bytes) -> list[Found]:
-        found = identifiers.find(text) if self.rules > 1 else []
-        if found and (self.literals or self.stand_ins):
-            found = [
-                (start, end, self.stand_ins.get(kind, kind))
-                for start, end, kind in found
-                if text[start:end] not in self.literals
-            ]
+        found = []
+        for start, end, kind in identifiers.find(text) if self.rules > 1 else ():
+            if text[start:end] not in self.literals:
+                found.append((start, end, self.stand_ins.get(kind, kind)))
         if not self._has_symbols:
             return found
         found += [symbol for symbol in symbols.find(text) if symbol[2] in self.literals]

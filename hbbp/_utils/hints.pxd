@@ -11,4 +11,4 @@ cdef class Hints:
 
 cdef inline uint64_t advanced(uint64_t state, uint64_t firsts, uint64_t mask) noexcept:
     """A state has a bit for each place up to which the latest bytes fit its run."""
-    return (state << 1 | firsts) & mask
+    return (2 * state + firsts) & mask  # a sum is quicker, and the same until a run is complete
