@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from hbbp._utils.display import shown
+from hbbp._utils.lengths import are_short_texts
 
 Label = str | int | float
 
@@ -103,12 +104,7 @@ def batches(texts: Iterable[str], name: str = "texts") -> Iterator[list[str]]:
     """The checked texts, in batches that are short in both texts and characters."""
     rows, first = _rows(texts, name), 0
     while batch := list(islice(rows, _BATCH_TEXTS)):
-        try:
-            is_small = sum(map(len, batch)) <= MAX_CHARACTERS
-            "".join(batch if is_small else [])  # the quickest check that each is a str
-        except TypeError:
-            is_small = False
-        if is_small:
+        if are_short_texts(batch, MAX_CHARACTERS):
             yield batch
         else:
             for row, text in enumerate(batch, first):

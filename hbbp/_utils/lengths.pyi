@@ -1,0 +1,3 @@
+from typing import Any
+
+def are_short_texts(values: list[Any], limit: int, /) -> bool: ...
