@@ -66,7 +66,7 @@ class EncoderScorer:
         best, scopes, totals = leaders_and_odds(self._blended([text]))[0]
         return best.item(), scopes.item(), totals.item()
 
-    def best_of_batch(self, texts: list[str]) -> Leaders:
+    def best_of_batch(self, texts: list[str], with_totals: bool = True) -> Leaders:
         best, scopes, totals = leaders = self.table.best_of_batch(texts)
         rows = self._close_calls(texts, leaders if self._unranked is self.table else None)
         blended = self._blended([texts[row] for row in rows])

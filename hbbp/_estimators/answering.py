@@ -122,7 +122,8 @@ class Predictor(Estimator):
             check_text(texts[0], "texts[0]")
             return model.decision.lone_label(*model.scorer.best(texts[0]))
         labels = [
-            model.decision.labels(model.scorer.best_of_batch(batch)) for batch in batches(texts)
+            model.decision.labels(model.scorer.best_of_batch(batch, with_totals=False))
+            for batch in batches(texts)
         ]
         if len(labels) == 1:  # copying labels touches each one
             return labels[0]
@@ -159,7 +160,8 @@ class Predictor(Estimator):
             texts: The queries.
         """
         scorer = self._model.scorer
-        return np.concatenate([[], *(scorer.best_of_batch(batch)[1] for batch in batches(texts))])
+        found = (scorer.best_of_batch(batch, with_totals=False) for batch in batches(texts))
+        return np.concatenate([[], *(scopes for _, scopes, _ in found)])
 
     def score(
         self,

@@ -42,26 +42,28 @@ cdef inline Py_ssize_t subword_keys(
     const uint8_t* word, Py_ssize_t length, uint64_t* keys
 ) noexcept nogil:
     """Write the keys of the character n-grams of <word>, from n = 2 up, and count them."""
-    cdef uint64_t runs[MAX_SUBWORD_LENGTH + 1]  # runs[n] has absorbed the last n characters
-    cdef uint64_t character
-    cdef Py_ssize_t i, count = 0, longest = 1, n
     if length > MAX_SPLIT_BYTES or word[0] == KIND:
         return 0
-    i = word[0] == NEGATED
-    runs[0] = 0x243F6A8885A308D3ULL + i
-    runs[1] = absorb(runs[0], ord("<"))
+    cdef Py_ssize_t i = word[0] == NEGATED, count = 0, read = 1
+    cdef uint64_t seed = 0x243F6A8885A308D3ULL + i, character
+    cdef uint64_t one = absorb(seed, ord("<")), two = 0, three = 0, four = 0  # the last so many
     while i <= length:
         character = word[i] if i < length else ord(">")
-        i += 1
+        i, read = i + 1, read + 1
         while i < length and word[i] & 0xC0 == 0x80:  # UTF-8 continuation bytes
             character = character << 8 | word[i]
             i += 1
-        longest = min(longest + 1, MAX_SUBWORD_LENGTH)
-        for n in range(longest, 1, -1):
-            runs[n] = absorb(runs[n - 1], character)
-            keys[count] = runs[n] << 2 | SUBWORD
-            count += 1
-        runs[1] = absorb(runs[0], character)
+        keys[count] = absorb(four, character) << 2 | SUBWORD
+        count += read >= 5
+        four = absorb(three, character)
+        keys[count] = four << 2 | SUBWORD
+        count += read >= 4
+        three = absorb(two, character)
+        keys[count] = three << 2 | SUBWORD
+        count += read >= 3
+        two, one = absorb(one, character), absorb(seed, character)
+        keys[count] = two << 2 | SUBWORD
+        count += 1
     return count
 
 

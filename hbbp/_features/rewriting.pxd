@@ -105,7 +105,8 @@ cdef inline void negate(
     for i in range(count):
         if pieces[i].flags & (AFTER_PAUSE | CLAUSE_OPENER):
             left = is_wished = 0
-        opens = i + 1 < count and is_refusal(rules, pieces, i, is_wished)
+        opens = pieces[i].flags & ANY_NEGATOR and i + 1 < count
+        opens = opens and is_refusal(rules, pieces, i, is_wished)
         is_wished |= pieces[i].flags & REFUSING_BEFORE != 0
         if left:
             spelling[0] = NEGATED

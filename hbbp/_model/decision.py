@@ -67,7 +67,7 @@ def _exp(values: Floats) -> Floats:
 
 def leaders_and_odds(scores: NDArray[np.float32]) -> tuple[Leaders, Floats]:
     """From whole rows of scores: what the kernel reports, and each intent's odds to the best."""
-    best = scores[:, :-1].argmax(axis=1).astype(np.int32)
+    best = scores[:, :-1].argmax(axis=1)
     highest = scores[np.arange(len(best)), best].astype(np.float64)
     odds = _exp(scores[:, :-1] - highest[:, None])
     return (best, highest - scores[:, -1], odds.sum(axis=1)), odds
@@ -277,5 +277,5 @@ class Decision:
             out[:, place], done = oos if label == self.oos_label else 0, place - gaps
         out[:, done + len(self._gaps) :] = intents[:, done:]
 
-    def _thresholds_of(self, best: NDArray[np.int32]) -> Floats | float:
+    def _thresholds_of(self, best: NDArray[np.integer]) -> Floats | float:
         return self.thresholds.take(best) if self.intent_thresholds else self.threshold

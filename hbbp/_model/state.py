@@ -23,7 +23,8 @@ class TextScorer(Protocol):
     @property
     def best(self) -> Callable[[str], tuple[int, float, float]]: ...
 
-    def best_of_batch(self, texts: list[str]) -> Leaders: ...
+    def best_of_batch(self, texts: list[str], with_totals: bool = True) -> Leaders:
+        """Without `with_totals`, the last array may be empty."""
 
     def scores(self, texts: list[str]) -> NDArray[np.float32]: ...
 

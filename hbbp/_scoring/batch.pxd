@@ -6,9 +6,9 @@ from libc.string cimport memcpy, memset
 from hbbp._scoring.job cimport AHEAD, Job, Model, Text, Token, fetch_word, score_span
 from hbbp._scoring.layout cimport NEVER
 from hbbp._scoring.lookup cimport cut_words, link, make_tokens, number_words, read
+from hbbp._scoring.message cimport Reading, score_message
 from hbbp._scoring.shortlist cimport Shortlist, write_shortlist
-from hbbp._scoring.softmax cimport first_highest, sum_exp
-from hbbp._scoring.spans cimport Reading, score_message
+from hbbp._scoring.softmax cimport first_highest, highest_of, sum_exp
 
 cdef enum:
     NO_WORDS = 100_000_000  # the OOS score of a text without words
@@ -31,7 +31,7 @@ cdef struct Batch:
     const int32_t* numbers
     float* all_scores  # where to report; if NULL, in `shortlist`, or else in the next three
     const Shortlist* shortlist
-    int32_t* best
+    Py_ssize_t* best
     double* scopes
     double* totals
     uint8_t on_stack[ON_STACK]
@@ -46,7 +46,7 @@ cdef inline void read_ahead(Batch* batch, Py_ssize_t row) noexcept nogil:
     cdef const Model* model = batch.job.model
     cdef const Marked* marked
     cdef size_t count = batch.count
-    cdef size_t first = row + 3 * batch.lag, second = row + 2 * batch.lag, third = row + batch.lag
+    cdef size_t third = row + batch.lag, second = third + batch.lag, first = second + batch.lag
     if batch.marked == NULL:
         if third < count:
             read_numbers(batch, text_at(batch, third))
@@ -57,7 +57,7 @@ cdef inline void read_ahead(Batch* batch, Py_ssize_t row) noexcept nogil:
     if second < count:
         number_words(model, text_at(batch, second))
     if third < count:
-        make_tokens(model, text_at(batch, third))
+        make_tokens(model, batch.job.memo, text_at(batch, third))
 
 
 cdef inline void read_numbers(Batch* batch, Text* text) noexcept nogil:
@@ -84,9 +84,9 @@ cdef inline void rerank(Job* job, const Marked* marked, Text* text) noexcept nog
     cdef float oos_score = scores[oos], share = own.costs.ranker_share, top
     cdef Reading reading
     scores[oos] = NEVER
-    cdef float highest = scores[first_highest(scores, width)]
+    cdef float highest = highest_of(scores, width)
     if sum_exp(scores, width, highest) - 1 >= own.costs.ranker_odds:
-        read(own.ranker, marked.text, marked.length, text)
+        read(own.ranker, job.memo, marked.text, marked.length, text)
         if text.count:
             memset(&reading, 0, sizeof(Reading))
             job.model, job.scores = own.ranker, ranked
@@ -94,7 +94,7 @@ cdef inline void rerank(Job* job, const Marked* marked, Text* text) noexcept nog
             job.model, job.scores, ranked[oos] = own, scores, NEVER
             for k in range(width):
                 ranked[k] = share * ranked[k] + (1 - share) * scores[k]
-            top = ranked[first_highest(ranked, width)]
+            top = highest_of(ranked, width)
             for k in range(oos):
                 scores[k] = ranked[k] - top + highest
     scores[oos] = oos_score
@@ -129,4 +129,5 @@ cdef inline void run(Batch* batch) noexcept nogil:
             continue
         batch.best[row] = first_highest(scores, width)
         batch.scopes[row] = scores[batch.best[row]] - oos_score
-        batch.totals[row] = sum_exp(scores, width, scores[batch.best[row]])
+        if batch.totals != NULL:
+            batch.totals[row] = sum_exp(scores, width, scores[batch.best[row]])

@@ -1,7 +1,7 @@
 """What one call of the kernel works with, and the table's formula for a run of words."""
 
 from libc.math cimport sqrtf
-from libc.stdint cimport int32_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from hbbp._features.hashing cimport EDGE, KeyIndex, pair_key, shift_for, slot_count
@@ -10,6 +10,7 @@ from hbbp._scoring.layout cimport (
     Rows, Subwords, Sum, Word, add_rows, add_word, dense_cells, fetch_row, row_of, settle,
     start_sum,
 )
+from hbbp._scoring.memo cimport Memo, add_unknown_word
 from hbbp._scoring.spelling cimport Speller
 
 cdef enum:  # as in table.py
@@ -47,10 +48,9 @@ cdef struct Model:
     Costs costs
     const Role* roles
     const Totals* role_totals  # what one word of each role adds
-    const uint8_t* tiers
+    const int32_t* tiers  # of each column; that of OOS and the padding have none
     const int32_t* secondary  # the intents that are no requests
     Py_ssize_t secondary_count
-    const float* request_intercepts  # far below all scores in the other columns
     KeyIndex examples
     bint has_examples
     bint ignores_words
@@ -59,6 +59,7 @@ cdef struct Model:
 cdef struct Token:
     Word word
     Subwords subwords
+    uint64_t memo_key  # of an unknown word
     uint64_t pair  # the key of the pair that this token closes
     int32_t pair_row
     int32_t number
@@ -74,14 +75,15 @@ cdef struct Text:
 
 cdef struct Job:
     const Model* model
+    Memo* memo
     float* scores
     float* span_scores
     float* ranked_scores
-    float* search_memory
+    uint32_t* ranks
     uint64_t* pair_rows
     uint64_t* seen  # a hash set of the words and pairs that have been added
     int seen_shift
-    bint has_repeats  # if no word comes twice, no pair does
+    bint has_repeats  # of pairs, perhaps: two words in a row have come before
     Sum sum
 
 
@@ -112,11 +114,16 @@ cdef inline bint is_new(Job* job, uint64_t key) noexcept nogil:
     return True
 
 
-cdef inline void add_new_word(Job* job, const Token* token) noexcept nogil:
-    if is_new(job, token.word.key):
-        add_word(job.model.rows, &job.sum, &token.word, token.subwords)
+cdef inline bint add_new_word(Job* job, const Token* token) noexcept nogil:
+    """Returns whether it is new."""
+    cdef const Rows* rows = job.model.rows
+    if not is_new(job, token.word.key):
+        return False
+    if token.number == UNKNOWN and token.word.has_subwords:
+        add_unknown_word(job.memo, rows, &job.sum, &token.word, token.subwords, token.memo_key)
     else:
-        job.has_repeats = True
+        add_word(rows, &job.sum, &token.word, token.subwords)
+    return True
 
 
 cdef inline Py_ssize_t queue_pair(
@@ -147,14 +154,15 @@ cdef inline void score_span(
     cdef const float* constants = rows.constants
     cdef const float* slopes = rows.slopes
     cdef const float* intercepts = rows.intercepts
-    cdef Py_ssize_t unknown = 0, pairs = 0, i
+    cdef Py_ssize_t unknown = 0, pairs = 0, repeated = 0, i
     cdef bint is_vague = True, is_unknown
     start_span(job, end - start, scores)
     for i in range(start, end):
         if i + AHEAD < end:
             fetch_word(rows, tokens[i + AHEAD].number)
             fetch_row(rows, tokens[i + AHEAD].pair_row)
-        add_new_word(job, tokens + i)
+        repeated = 0 if add_new_word(job, tokens + i) else repeated + 1
+        job.has_repeats |= repeated > 1
         is_unknown = tokens[i].word.flags & UNSEEN
         is_vague &= tokens[i].word.is_uninformative | is_unknown
         unknown += is_unknown

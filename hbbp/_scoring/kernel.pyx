@@ -6,7 +6,7 @@ column, so every instruction set gives the same bits.
 
 cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_GET_SIZE
-from libc.stdint cimport int32_t, uint8_t, uint16_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport free, malloc
 
 from hbbp._features.hashing cimport (
@@ -14,15 +14,15 @@ from hbbp._features.hashing cimport (
 )
 from hbbp._features.rewriting cimport Piece, Rewriter, max_negated_bytes, max_pieces
 from hbbp._scoring.batch cimport NO_WORDS, ON_STACK, STAGES, Batch, Marked, run
+from hbbp._scoring.costs cimport Span, count_words
 from hbbp._scoring.job cimport (
     EXACT, IGNORED, REQUEST, SUBWORD_ROOM, UNKNOWN, Costs, Job, Model, Role, Text, Token, Totals,
     add_new_word, queue_pair, scale, seen_shift_for, start_span,
 )
-from hbbp._scoring.layout cimport NEVER, Layout, Rows, add_rows, settle
+from hbbp._scoring.layout cimport Layout, Rows, add_rows, settle
+from hbbp._scoring.memo cimport Memo, memo_bytes, new_memo
+from hbbp._scoring.message cimport score_with_costs, shortfall, text_key
 from hbbp._scoring.shortlist cimport Shortlist
-from hbbp._scoring.spans cimport (
-    OFFSET, SEARCH_ROWS, Span, count_words, score_with_costs, shortfall, text_key,
-)
 from hbbp._scoring.spelling cimport MAX_LETTERS, add_to_index
 
 import numpy as np
@@ -49,6 +49,8 @@ NO_WORDS_SCORE = float(NO_WORDS)
 
 cdef enum:
     MAX_TOP = 16
+    MAX_MEMO_BITS = 11  # 2,048 words
+    MAX_MEMO_BYTES = 1 << 23
     MAX_OVERLAPPED = 2048  # bytes; several longer texts at once would not fit in the cache
 MAX_LONE_TOP = MAX_TOP  # of `Kernel.shortlist`
 
@@ -76,6 +78,7 @@ cdef class Kernel(Layout):
 
     cdef Model model
     cdef list owned
+    cdef Memo* idle_memo  # the first of a list
     cdef public object mark  # the tokeniser's, for the calls that take one str
     cdef void (*run)(void*) noexcept nogil
 
@@ -98,20 +101,16 @@ cdef class Kernel(Layout):
         cdef Model* model = &self.model
         cdef const float[::1] costs = np.array(messages.costs, np.float32)
         cdef const float[:, ::1] roles = messages.role_costs
-        cdef const uint8_t[::1] tiers = messages.intent_tiers
+        cdef int32_t[::1] tiers = np.full(self.rows.width, -1, np.int32)
+        np.asarray(tiers)[: self.rows.intents] = messages.intent_tiers
         cdef const uint16_t[::1] letters = messages.base_letters
         is_request = messages.intent_tiers == REQUEST
         cdef const int32_t[::1] secondary = np.flatnonzero([*~is_request, True]).astype(np.int32)
-        cdef float[::1] intercepts = np.full(self.rows.width, NEVER, np.float32)
         cdef Py_ssize_t slots = 0, k
-        self.owned += [roles, tiers, letters, secondary, intercepts]
+        self.owned += [roles, tiers, letters, secondary]
         model.reads_messages, model.costs = True, (<Costs*>&costs[0])[0]
         model.roles, model.tiers = <const Role*>&roles[0, 0], &tiers[0]
         model.secondary, model.secondary_count = &secondary[0], len(secondary) - 1
-        model.request_intercepts = &intercepts[0]
-        for k in range(self.rows.intents):
-            if tiers[k] == REQUEST:
-                intercepts[k] = self.rows.intercepts[k] + OFFSET
         self.total_roles(len(roles))
         model.ignores_words = (messages.word_flags & IGNORED).any()
         self.set_examples(messages.example_keys, messages.example_columns)
@@ -152,27 +151,29 @@ cdef class Kernel(Layout):
             find_slot(&self.model.examples, keys[k])[0] = Slot(keys[k], columns[k])
 
     cdef int start(self, Batch* batch, Py_ssize_t count, Py_ssize_t longest) except -1:
-        """Allocate for texts of up to `longest` bytes or words. The caller frees `batch.memory`."""
+        """Allocate for texts of up to `longest` bytes or words. The caller must `finish`."""
         cdef Py_ssize_t words = max_pieces(longest), width = self.rows.width, k
         cdef Py_ssize_t slots = slot_count(seen_shift_for(words))
         batch.lag = count > 1 and longest <= MAX_OVERLAPPED
         cdef Py_ssize_t texts = STAGES if batch.lag else 1
-        cdef Py_ssize_t floats = (3 + SEARCH_ROWS * self.model.reads_messages) * width
+        cdef Py_ssize_t floats = 4 * width
         cdef Py_ssize_t negated = (max_negated_bytes(longest) + 7) // 8 * 8
         cdef Py_ssize_t subwords = SUBWORD_ROOM + MAX_SUBWORDS
         cdef Py_ssize_t text_bytes = words * (sizeof(Piece) + sizeof(Token)) + negated
         text_bytes += subwords * sizeof(uint64_t)
         cdef Py_ssize_t size = 64 + floats * sizeof(float) + (slots + words) * sizeof(uint64_t)
         size += texts * text_bytes
+        batch.job.memo = self.take_memo()
         batch.memory = malloc(size) if size > ON_STACK else NULL
         if batch.memory == NULL and size > ON_STACK:
+            self.finish(batch)
             raise MemoryError
         cdef Job* job = &batch.job
         batch.count, batch.marked, batch.all_scores, job.model = count, NULL, NULL, &self.model
         batch.shortlist, batch.reranks = NULL, self.model.ranker != NULL
         job.scores = <float*>aligned(batch.memory if batch.memory != NULL else batch.on_stack)
         job.span_scores, job.ranked_scores = job.scores + width, job.scores + 2 * width
-        job.search_memory = job.scores + 3 * width
+        job.ranks = <uint32_t*>(job.scores + 3 * width)
         job.pair_rows = <uint64_t*>(job.scores + floats)
         job.seen = job.pair_rows + words
         for k in range(texts):
@@ -181,6 +182,25 @@ cdef class Kernel(Layout):
             batch.texts[k].subword_rows = <uint64_t*>(batch.texts[k].pieces + words)
             batch.texts[k].negated = <uint8_t*>(batch.texts[k].subword_rows + subwords)
         return 0
+
+    cdef Memo* take_memo(self) except NULL:
+        """Calls that run at once get one each."""
+        cdef Memo* memo
+        with cython.critical_section(self):
+            if (memo := self.idle_memo) != NULL:
+                self.idle_memo = memo.next_idle
+                return memo
+        cdef int shift = 64 - MAX_MEMO_BITS
+        while shift < 63 and memo_bytes(&self.rows, shift) > min(self.size // 4, MAX_MEMO_BYTES):
+            shift += 1
+        cdef uint8_t[::1] memory = np.zeros(memo_bytes(&self.rows, shift), np.uint8)
+        self.owned.append(memory)
+        return new_memo(&self.rows, shift, &memory[0])
+
+    cdef void finish(self, Batch* batch) noexcept:
+        free(batch.memory)
+        with cython.critical_section(self):
+            batch.job.memo.next_idle, self.idle_memo = self.idle_memo, batch.job.memo
 
     cdef int start_one(self, Batch* batch, bytes text, Marked* marked) except -1:
         if self.model.rules == NULL:
@@ -194,13 +214,13 @@ cdef class Kernel(Layout):
         """One text's best intent, its scope score, and Σ exp(score - best) over the intents."""
         cdef Batch batch
         cdef Marked marked
-        cdef int32_t best = 0
+        cdef Py_ssize_t best = 0
         cdef double scope = 0, total = 0
         cdef bytes text = self.mark(query)
         self.start_one(&batch, text, &marked)
         batch.best, batch.scopes, batch.totals = &best, &scope, &total
         self.run(&batch)
-        free(batch.memory)
+        self.finish(&batch)
         return best, scope, total
 
     cdef int ask_for(self, Shortlist* out, Py_ssize_t top, bytes among) except -1:
@@ -224,7 +244,7 @@ cdef class Kernel(Layout):
         self.start_one(&batch, text, &marked)
         batch.shortlist = out
         self.run(&batch)
-        free(batch.memory)
+        self.finish(&batch)
         return 0
 
     def best_among(self, query, bytes among not None):
@@ -264,7 +284,7 @@ cdef class Kernel(Layout):
         return arrays[0], arrays[1], *arrays[2]
 
     cdef run_batch(
-        self, texts, float* all_scores, int32_t* best, double* scopes, double* totals,
+        self, texts, float* all_scores, Py_ssize_t* best, double* scopes, double* totals,
         const Shortlist* shortlist=NULL,
     ):
         """`texts` is a list of marked texts, or an array of word numbers."""
@@ -296,16 +316,16 @@ cdef class Kernel(Layout):
         batch.best, batch.scopes, batch.totals = best, scopes, totals
         with nogil:
             self.run(&batch)
-        free(batch.memory)
+        self.finish(&batch)
 
-    def best_of_batch(self, texts):
-        """As `best`, with an array for each of the three."""
+    def best_of_batch(self, texts, bint with_totals=True):
+        """As `best`, with an array for each of the three. The last may be left empty."""
         cdef Py_ssize_t count = count_texts(texts)
-        arrays = np.empty(count, np.int32), np.empty(count), np.empty(count)
-        cdef int32_t[::1] best = arrays[0]
+        arrays = np.empty(count, np.intp), np.empty(count), np.empty(count * with_totals)
+        cdef Py_ssize_t[::1] best = arrays[0]
         cdef double[::1] scopes = arrays[1], totals = arrays[2]
         if count:
-            self.run_batch(texts, NULL, &best[0], &scopes[0], &totals[0])
+            self.run_batch(texts, NULL, &best[0], &scopes[0], &totals[0] if with_totals else NULL)
         return arrays
 
     def scores(self, texts):
@@ -345,7 +365,7 @@ cdef class Kernel(Layout):
             ]
             return words, spans, evidence, text_key(text), batch.reading.is_example
         finally:
-            free(batch.memory)
+            self.finish(&batch)
 
     cdef winning_span(self, Batch* batch, Py_ssize_t column):
         """The words that an intent's score comes from."""

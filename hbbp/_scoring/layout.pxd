@@ -19,6 +19,7 @@ cdef enum:
     LANES = 32  # columns in a cache line of a dense row, which is padded to a multiple
     LINE_CELLS = 8  # cells in a cache line
     QUEUE = 32
+    FETCHED = 5  # lines of a row, after which the processor sees the pattern
     DENSE = -1
 
 cdef struct Cell:
@@ -44,6 +45,7 @@ cdef struct Rows:
     KeyIndex index  # from a word's key to its number, and from another key to its row
     KeyFilter subwords
     Py_ssize_t folded, first_folded  # the first words have dense rows, in order from this one
+    Py_ssize_t fetched[2][FETCHED]  # from a heading to those lines: of cells, and of a dense row
     const float* constants
     const float* slopes
     const float* intercepts
@@ -55,17 +57,18 @@ cdef struct Subwords:  # of one word
     uint64_t* rows  # of those that the table may have; their keys, until `find_rows`
     int32_t count, others
 
-cdef struct Sum:
+cdef struct Sum:  # rows are queued by their kind, which takes no branch, and then added
     float* scores
     double weight
-    Py_ssize_t dense_count, cell_count
+    Py_ssize_t dense_count, sparse_count
     const Cell* dense[QUEUE + 1]
-    Cell cells[QUEUE * LINE_CELLS]
+    const Cell* sparse[QUEUE]
 
 
 cdef class Layout:
     cdef Rows rows
     cdef object memory
+    cdef Py_ssize_t size  # in bytes, nearly
 
 
 cdef inline Py_ssize_t dense_cells(Py_ssize_t width) noexcept nogil:
@@ -74,15 +77,35 @@ cdef inline Py_ssize_t dense_cells(Py_ssize_t width) noexcept nogil:
 
 
 cdef inline void fetch_row(const Rows* rows, Py_ssize_t row) noexcept nogil:
-    """A row of cells gets its first two lines. There is no branch to mispredict."""
-    cdef Py_ssize_t stride = LINE_CELLS * (rows.cells + row > rows.zeros), line
-    prefetch(rows.cells + row)
-    for line in range(min(rows.width // LANES, 16)):
-        prefetch(rows.cells + row + LINE_CELLS + line * stride)
+    """Its first lines, or two of a row of cells. There is no branch to mispredict."""
+    cdef const Cell* heading = rows.cells + row
+    cdef const Py_ssize_t* lines = rows.fetched[heading > rows.zeros]
+    cdef Py_ssize_t k
+    prefetch(heading)
+    for k in range(FETCHED):
+        prefetch(heading + lines[k])
 
 
 cdef inline void start_sum(Sum* total, float* scores) noexcept nogil:
-    total.scores, total.weight, total.dense_count, total.cell_count = scores, 0, 0, 0
+    total.scores, total.weight, total.dense_count, total.sparse_count = scores, 0, 0, 0
+
+
+cdef inline void settle_sparse(Sum* total) noexcept nogil:
+    """The rows' first cells are joined, so that one loop ends where each row's would."""
+    cdef Cell cells[QUEUE * LINE_CELLS]
+    cdef float* scores = total.scores
+    cdef const Cell* heading
+    cdef Py_ssize_t count = 0, length, i, k
+    for i in range(total.sparse_count):
+        heading = total.sparse[i]
+        memcpy(cells + count, heading + 1, LINE_CELLS * sizeof(Cell))
+        length = heading.column
+        count += min(length, LINE_CELLS)
+        for k in range(LINE_CELLS + 1, length + 1):
+            scores[heading[k].column] += heading[k].value
+    for i in range(count):
+        scores[cells[i].column] += cells[i].value
+    total.sparse_count = 0
 
 
 cdef inline void settle(const Rows* rows, Sum* total) noexcept nogil:
@@ -99,34 +122,46 @@ cdef inline void settle(const Rows* rows, Sum* total) noexcept nogil:
         second_step = (total.dense[i + 1] - 1).value
         for k in range(width):
             scores[k] = scores[k] + first_step * first[k] + second_step * second[k]
-    for i in range(total.cell_count):
-        scores[total.cells[i].column] += total.cells[i].value
-    total.dense_count = total.cell_count = 0
+    settle_sparse(total)
+    total.dense_count = 0
+
+
+cdef inline void settle_some(
+    Sum* total, const int32_t* columns, Py_ssize_t count, float* sums
+) noexcept nogil:
+    """As `settle`, but only these columns are kept right, in `sums`. Reading them empties them."""
+    cdef const int16_t* row
+    cdef float step
+    cdef Py_ssize_t i, k
+    settle_sparse(total)
+    for k in range(count):
+        sums[k] += total.scores[columns[k]]
+        total.scores[columns[k]] = 0
+    for i in range(total.dense_count):
+        row, step = <const int16_t*>(total.dense[i] + 1), (total.dense[i] - 1).value
+        for k in range(count):
+            sums[k] += step * row[columns[k]]
+    total.dense_count = 0
 
 
 cdef inline void add_rows(
     const Rows* rows, Sum* total, const uint64_t* places, Py_ssize_t count
 ) noexcept nogil:
-    """Queue each row both as dense and as cells, and count only the right one: no branch."""
-    cdef Py_ssize_t dense_count = total.dense_count, cell_count = total.cell_count, i, k
+    cdef Py_ssize_t dense_count = total.dense_count, sparse_count = total.sparse_count, i
+    cdef const Cell* cells = rows.cells
     cdef const Cell* heading
     cdef int32_t length
     cdef double weight = 0
     for i in range(count):
-        if dense_count == QUEUE or cell_count > (QUEUE - 1) * LINE_CELLS:
-            total.dense_count, total.cell_count = dense_count, cell_count
+        if (dense_count | sparse_count) & QUEUE:  # one of them is full
+            total.dense_count, total.sparse_count = dense_count, sparse_count
             settle(rows, total)
-            dense_count = cell_count = 0
-        heading = rows.cells + places[i]
-        length = heading.column
-        weight += heading.value
-        total.dense[dense_count] = heading
-        dense_count += length == DENSE
-        memcpy(total.cells + cell_count, heading + 1, LINE_CELLS * sizeof(Cell))
-        cell_count += min(max(length, 0), LINE_CELLS)
-        for k in range(LINE_CELLS + 1, length + 1):
-            total.scores[heading[k].column] += heading[k].value
-    total.dense_count, total.cell_count = dense_count, cell_count
+            dense_count = sparse_count = 0
+        heading = cells + places[i]
+        length, weight = heading.column, weight + heading.value
+        total.dense[dense_count] = total.sparse[sparse_count] = heading
+        dense_count, sparse_count = dense_count + (length < 0), sparse_count + (length > 0)
+    total.dense_count, total.sparse_count = dense_count, sparse_count
     total.weight += weight
 
 

@@ -90,6 +90,9 @@ cdef class Layout:
             raise ValueError("a pair or a subword has the key of a word")
         rows.intents, rows.word_count = len(table.constants) - 1, len(table.vocabulary)
         rows.width = (rows.intents // LANES + 1) * LANES
+        for k in range(FETCHED):
+            rows.fetched[0][k] = LINE_CELLS
+            rows.fetched[1][k] = LINE_CELLS * min(k + 1, rows.width // LANES)
         rows.words_only = not table.unknown_weights[1:].any()
         rows.padding, rows.vagueness_penalties = table.padding, table.vagueness_penalties.tolist()
         rows.index.salt, rows.index.shift = random_salt(), shift_for(3 * weights.shape[0] // 2)
@@ -119,6 +122,7 @@ cdef class Layout:
         )
         sieve = new_filter(&rows.subwords, np.count_nonzero(table.keys & 3 == SUBWORD))
         self.memory, rows.cells = (memory, floats, sieve, spellings), writer.cells
+        self.size = memory.shape[0]
         rows.index.slots = <Slot*>(writer.cells + cells)
         cdef Word* words = <Word*>(rows.index.slots + slots)
         rows.words = words

@@ -14,8 +14,9 @@ from hbbp._scoring.job cimport (
     AHEAD, IGNORED, SUBWORD_ROOM, UNKNOWN, UNSEEN, Model, Text, Token, fetch_word,
 )
 from hbbp._scoring.layout cimport Rows, Word, fetch_row, find_rows, likely_subwords, row_of
+from hbbp._scoring.memo cimport Memo, candidates_of, fetch_sums, memo_key
 from hbbp._scoring.spelling cimport (
-    FIRST_LETTER, INFLECTED, ONE_EDIT, SAME_SKELETON, SWAPPED, Candidates, find_candidates,
+    FIRST_LETTER, INFLECTED, ONE_EDIT, SAME_SKELETON, SWAPPED, Candidates,
 )
 from hbbp._utils.prefetch cimport prefetch
 
@@ -24,11 +25,11 @@ cdef enum:
 
 
 cdef inline void read(
-    const Model* model, const uint8_t* marked, Py_ssize_t length, Text* text
+    const Model* model, Memo* memo, const uint8_t* marked, Py_ssize_t length, Text* text
 ) noexcept nogil:
     cut_words(model, marked, length, text)
     number_words(model, text)
-    make_tokens(model, text)
+    make_tokens(model, memo, text)
 
 
 cdef inline void cut_words(
@@ -56,7 +57,7 @@ cdef inline void number_words(const Model* model, Text* text) noexcept nogil:
             fetch_word(rows, number)
 
 
-cdef inline void make_tokens(const Model* model, Text* text) noexcept nogil:
+cdef inline void make_tokens(const Model* model, Memo* memo, Text* text) noexcept nogil:
     cdef const Rows* rows = model.rows
     cdef Token* token = text.tokens
     cdef const Piece* piece
@@ -72,7 +73,7 @@ cdef inline void make_tokens(const Model* model, Text* text) noexcept nogil:
         if token.number == UNKNOWN:
             token.word = Word(piece.key, piece.spelling, piece.length, WORD, 0, 0, 0, UNSEEN, 0, 0)
             token.word.has_subwords = not rows.words_only
-            has_unknown = True
+            token.memo_key, has_unknown = memo_key(rows, &token.word), True
         else:
             token.word = rows.words[token.number]
             if model.ignores_words and token.word.flags & IGNORED:
@@ -83,41 +84,46 @@ cdef inline void make_tokens(const Model* model, Text* text) noexcept nogil:
     if has_unknown and model.reads_messages:
         for i in range(text.count):
             if text.tokens[i].number == UNKNOWN:
-                correct(model, text, i)
+                correct(model, memo, text, i)
     link(rows, text)
     if has_unknown and not rows.words_only:
-        split_unknown_words(rows, text)
+        split_unknown_words(rows, memo, text)
 
 
 cdef inline bint has_pair(const Rows* rows, uint64_t left, uint64_t right) noexcept nogil:
     return row_of(rows, pair_key(left, right)) > SUBWORD  # the first rows are the empty ones
 
 
-cdef inline void correct(const Model* model, Text* text, Py_ssize_t place) noexcept nogil:
+cdef inline void correct(
+    const Model* model, Memo* memo, Text* text, Py_ssize_t place
+) noexcept nogil:
     """Take the closest known word: then the one that fits its neighbours, then the commonest."""
     cdef const Rows* rows = model.rows
     cdef Token* token = text.tokens + place
     cdef uint64_t before = text.tokens[place - 1].word.key if place else EDGE
-    cdef Candidates found
     cdef const uint8_t* spelling = token.word.spelling
     if spelling[0] == NEGATED and number_of(
         &rows.index, word_key(spelling + 1, token.word.length - 1), UNKNOWN
     ) != UNKNOWN:
         return  # it is spelt rightly, but no example negates it
-    cdef int32_t letters = find_candidates(&model.speller, &token.word, &found)
+    cdef const Candidates* found = candidates_of(memo, &model.speller, &token.word, token.memo_key)
     cdef int32_t best_rank = -1, rank, pairs, number, likeness, proof, k
+    cdef float needed  # pairs
     for k in range(found.count):
         number, likeness = found.numbers[k], found.likenesses[k]
-        pairs = has_pair(rows, before, rows.words[number].key)
-        pairs += has_pair(rows, rows.words[number].key, token[1].word.key)
         # The longer a word, the less likely it is to be near a known one by chance.
-        proof = letters + (likeness == SWAPPED) - 3 * (likeness == FIRST_LETTER)
+        proof = found.letters + (likeness == SWAPPED) - 3 * (likeness == FIRST_LETTER)
         proof += likeness == ONE_EDIT and rows.words[number].length > token.word.length
         proof -= rows.words[number].flags & UNSEEN
-        if likeness != SAME_SKELETON and proof + pairs < model.costs.min_letters:
-            continue
         if likeness == INFLECTED and text.count > MAX_INFLECTED_TEXT:
             continue  # it may be a story's past tense, and its subwords speak for it anyway
+        needed = 0 if likeness == SAME_SKELETON else model.costs.min_letters - proof
+        if needed > 2:
+            continue
+        pairs = has_pair(rows, before, rows.words[number].key)
+        pairs += has_pair(rows, rows.words[number].key, token[1].word.key)
+        if pairs < needed:
+            continue
         rank = 16 * (likeness == SAME_SKELETON) + 3 * pairs + FIRST_LETTER - likeness
         if rank > best_rank or rank == best_rank and number < token.number:
             best_rank, token.number = rank, number
@@ -144,13 +150,17 @@ cdef inline void link(const Rows* rows, Text* text) noexcept nogil:
             fetch_row(rows, tokens[i].pair_row)
 
 
-cdef inline void split_unknown_words(const Rows* rows, Text* text) noexcept nogil:
+cdef inline void split_unknown_words(
+    const Rows* rows, const Memo* memo, Text* text
+) noexcept nogil:
     """Find their subwords' rows, as far as there is room. Those of the rest are found on use."""
     cdef Py_ssize_t filled = 0, i
     cdef Token* token
     for i in range(text.count):
         token = text.tokens + i
-        if token.number == UNKNOWN and filled < SUBWORD_ROOM:
+        if token.number != UNKNOWN or filled >= SUBWORD_ROOM:
+            continue
+        if not fetch_sums(memo, rows, token.memo_key):
             token.subwords = likely_subwords(rows, &token.word, text.subword_rows + filled)
             filled += token.subwords.count
     find_rows(rows, text.subword_rows, filled)

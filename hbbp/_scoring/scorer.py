@@ -9,7 +9,7 @@ from hbbp._features.tokeniser import Tokeniser
 from hbbp._scoring.kernel import MAX_LONE_TOP, Kernel
 from hbbp._scoring.table import BARE_NUMBER, OUT_OF_TRAINING, UNSEEN, Table
 
-Leaders = tuple[NDArray[np.int32], NDArray[np.float64], NDArray[np.float64]]
+Leaders = tuple[NDArray[np.integer], NDArray[np.float64], NDArray[np.float64]]
 """Each text's best intent, its scope score, and Σ exp(score - best score) over the intents."""
 
 Among = bytes
@@ -116,8 +116,8 @@ class TableScorer:
         """Each text's words, joined: equal exactly when this table cannot tell the texts apart."""
         return self.tokeniser.normalise(texts)
 
-    def best_of_batch(self, texts: list[str]) -> Leaders:
-        return self.kernel.best_of_batch([*map(self._mark, texts)])
+    def best_of_batch(self, texts: list[str], with_totals: bool = True) -> Leaders:
+        return self.kernel.best_of_batch([*map(self._mark, texts)], with_totals)
 
     def scores(self, texts: list[str]) -> NDArray[np.float32]:
         """Shape (texts, intents + 1)."""

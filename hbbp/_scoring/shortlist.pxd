@@ -4,7 +4,7 @@ from libc.math cimport exp
 from libc.stdint cimport int32_t
 
 from hbbp._scoring.layout cimport LANES, NEVER
-from hbbp._scoring.softmax cimport first_highest, sum_exp
+from hbbp._scoring.softmax cimport first_highest, highest_of, sum_exp
 
 cdef struct Shortlist:  # the fields of `scorer.Shortlist`, and what is asked for
     Py_ssize_t top
@@ -31,7 +31,7 @@ cdef inline void write_shortlist(
     if out.among != NULL:
         for k in range(out.among_count):
             spare[k], scores[out.among[k]] = scores[out.among[k]], NEVER
-        rival = scores[first_highest(scores, width)]
+        rival = highest_of(scores, width)
         scores, width = spare, (out.among_count + LANES - 1) // LANES * LANES
         for k in range(out.among_count, width):
             scores[k] = NEVER

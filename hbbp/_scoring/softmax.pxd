@@ -3,30 +3,47 @@
 from libc.stdint cimport int32_t
 from libc.string cimport memcpy, memset
 
-from hbbp._scoring.layout cimport LANES
+from hbbp._scoring.layout cimport LANES, NEVER
+
+
+cdef inline int32_t ordinal(int32_t bits) noexcept nogil:
+    """From a float's bits to an integer that orders as the float does, and back."""
+    return bits ^ (bits >> 31 & 0x7FFFFFFF)
+
+
+cdef inline float highest_of_tier(
+    const float* scores, Py_ssize_t width, const int32_t* tiers, int32_t tier
+) noexcept nogil:
+    """`NEVER` if the tier has no column. Compilers vectorise only integer maxima."""
+    cdef int32_t highest = -0x7FFFFFFF, bits = 0
+    cdef float score
+    cdef Py_ssize_t k
+    for k in range(width // LANES * LANES):
+        score = scores[k]
+        score = score if tiers == NULL or tiers[k] == tier else NEVER
+        memcpy(&bits, &score, sizeof(float))
+        highest = max(highest, ordinal(bits))
+    bits = ordinal(highest)
+    memcpy(&score, &bits, sizeof(float))
+    return score
+
+
+cdef inline float highest_of(const float* scores, Py_ssize_t width) noexcept nogil:
+    return highest_of_tier(scores, width, NULL, 0)
 
 
 cdef inline int32_t first_highest(const float* scores, int32_t width) noexcept nogil:
-    # Floats order as these integers do, and compilers vectorise integer maxima.
-    cdef int32_t highest = -0x7FFFFFFF, first = width, i
-    for i in range(width):
-        highest = max(highest, ordinal(scores[i]))
-    for i in range(width):
-        first = min(first, i if ordinal(scores[i]) == highest else width)
+    cdef float highest = highest_of(scores, width)
+    cdef int32_t first = width, i
+    for i in range(width // LANES * LANES):
+        first = min(first, i if scores[i] == highest else width)
     return first
-
-
-cdef inline int32_t ordinal(float score) noexcept nogil:
-    cdef int32_t bits = 0
-    memcpy(&bits, &score, sizeof(float))
-    return -(bits & 0x7FFFFFFF) if bits < 0 else bits
 
 
 cdef inline double sum_exp(const float* scores, Py_ssize_t width, float highest) noexcept nogil:
     """Σ exp(score - highest), as the 32nd power of a Taylor polynomial: good to 6 digits."""
     cdef float sums[LANES]
     cdef float x, y
-    cdef double total = 0
     cdef Py_ssize_t i, k
     memset(sums, 0, sizeof(sums))
     for i in range(width // LANES):
@@ -39,6 +56,8 @@ cdef inline double sum_exp(const float* scores, Py_ssize_t width, float highest)
             y *= y
             y *= y
             sums[k] += y * y
-    for k in range(LANES // 4):
-        total += (sums[k] + sums[k + 8]) + (sums[k + 16] + sums[k + 24])
-    return total
+    for k in range(8):
+        sums[k] = (sums[k] + sums[k + 16]) + (sums[k + 8] + sums[k + 24])
+    for k in range(4):
+        sums[k] += sums[k + 4]
+    return <double>(sums[0] + sums[2]) + (sums[1] + sums[3])

@@ -42,9 +42,10 @@ cdef struct Speller:
     uint32_t base_letter_count
 
 cdef struct Candidates:
-    int32_t numbers[MAX_CANDIDATES]
-    uint8_t likenesses[MAX_CANDIDATES]
     int32_t count
+    int32_t letters  # of the unknown word
+    uint8_t likenesses[MAX_CANDIDATES]
+    int32_t numbers[MAX_CANDIDATES]
 
 
 cdef inline void skeleton_of(
@@ -135,18 +136,18 @@ cdef inline void collect(
         i = (i + 1) & (slot_count(speller.index.shift) - 1)
 
 
-cdef inline int32_t find_candidates(
+cdef inline void find_candidates(
     const Speller* speller, const Word* word, Candidates* found
 ) noexcept nogil:
-    """Returns the number of the word's letters."""
     cdef Skeleton query
     cdef uint64_t wholes[MAX_LETTERS + 1]
     cdef uint64_t keys[1 + MAX_LETTERS + MAX_SUFFIX]  # of the whole, the gaps and the stems
     cdef Py_ssize_t count = 1, i
     found.count = 0
     skeleton_of(speller, word, &query)
+    found.letters = query.written
     if not query.length:
-        return 0
+        return
     keys_of(&query, wholes, keys + 1)
     keys[0] = wholes[query.length]
     if query.written >= MIN_EDITED:
@@ -159,7 +160,6 @@ cdef inline int32_t find_candidates(
         prefetch(home_slot(&speller.index, keys[i]))
     for i in range(count):
         collect(speller, keys[i], &query, found)
-    return query.written
 
 
 cdef inline void insert(Speller* speller, uint64_t key, int32_t number) noexcept nogil:
