@@ -1,7 +1,7 @@
 """From marked text to tokens: look each word up, correct the unknown ones, and link the pairs.
 
-A query mostly waits on memory. So reading has three steps, each of which starts to fetch what the
-next one needs, and a batch works on other texts in between.
+A large table does not fit in the cache. So reading has three steps, each of which starts to fetch
+what the next one needs, and a batch works on other texts in between.
 """
 
 from libc.stdint cimport int32_t, uint8_t, uint64_t

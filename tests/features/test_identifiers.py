@@ -64,14 +64,12 @@ def test_quantities_and_run_on_words_are_no_identifiers():
     assert not identifiers.find(quantities + b" e-mail refund.return/exchange size=large 2fa")
 
 
-@given(st.lists(st.sampled_from(["ab", "com", "www", "7", *"./?=#@-_ "]), max_size=12).map("".join))
+@given(st.lists(st.sampled_from(["ab", "com", "www", *"a7./?=#@-_ "]), max_size=12).map("".join))
 def test_the_fast_path_misses_no_identifier(text):
     assert ("<" in read(text)) == bool(identifiers.find(fold(text, 2)))
 
 
-@given(
-    st.lists(st.sampled_from(["ab", "www", "7", "12", *"./=,(@-_   "]), max_size=14).map("".join)
-)
+@given(st.lists(st.sampled_from(["ab", "www", "12", *"a7./=,(@-_   "]), max_size=14).map("".join))
 def test_the_hints_find_what_a_search_of_the_whole_text_does(text):
     matches = re.finditer(identifiers._PATTERN, text.encode())
     assert identifiers.find(text.encode()) == [*filter(None, map(identifiers._identifier, matches))]

@@ -1,6 +1,7 @@
 """The scoring kernel, against the table's formula."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import numpy as np
@@ -29,10 +30,12 @@ def scramble(bits):
     return bits ^ bits >> 31
 
 
-def features(words):
+def features(words, edges=True):
     """Keys as docs/model-files.md defines them."""
     keys = [4, *(absorb(1, word) << 3 & MASK | 4 for word in words), 4]
-    pairs = {absorb(scramble(a), [b]) << 2 & MASK | 1 for a, b in pairwise(keys)}
+    pairs = {
+        absorb(scramble(a), [b]) << 2 & MASK | 1 for a, b in pairwise(keys if edges else keys[1:-1])
+    }
     found = [(0, word) for word in set(words)] + [(1, pair) for pair in pairs]
     for word in {word for word in words if len(word) <= 256 and not word.startswith(b"<")}:
         units = [int.from_bytes(character.encode()) for character in f"<{word.decode()}>"]
@@ -119,3 +122,33 @@ def test_more_unknown_words_than_are_split_in_advance_follow_the_formula(bot, he
     text = " ".join(map("".join, pairwise(re.findall("[a-z]+", " ".join(held_back[0])))))
     scorer = formula_alone(bot)
     assert scorer.scores([text])[0] == pytest.approx(direct_scores(scorer.table, text), abs=1e-2)
+
+
+@pytest.mark.parametrize("text", ["my card my card", "my card my the card", "the the the", "my my"])
+def test_a_repeated_word_or_pair_counts_once(bot, text):
+    scorer = formula_alone(bot)
+    assert scorer.scores([text])[0] == pytest.approx(direct_scores(scorer.table, text), abs=1e-3)
+
+
+def test_what_was_asked_before_changes_no_bit(model, held_back):
+    """Unknown words are remembered, and so many of them take each other's places."""
+    scorer = model._model.table_scorer
+    typos = [text[:cut] + text[cut + 1 :] for text in held_back[0] for cut in range(0, 24, 3)]
+    texts = list(map(scorer.tokeniser.mark, typos + [f"{text} {text} zorp" for text in typos]))
+
+    def new_kernel():
+        return Kernel(scorer.table, scorer.tokeniser.rewriter)
+
+    expected = [new_kernel().scores([text])[0] for text in texts[::10]]
+    kernel = new_kernel()
+    with ThreadPoolExecutor(3) as pool:
+        for scores in pool.map(kernel.scores, [texts] * 6):
+            assert np.array_equal(scores[::10], expected)
+    assert np.array_equal(kernel.scores(texts[::-1])[::-1][::10], expected)
+
+
+def test_leaving_out_the_totals_changes_nothing_else(model, held_back):
+    scorer = model._model.table_scorer
+    *rest, totals = scorer.best_of_batch(held_back[0], with_totals=False)
+    assert np.array_equal(rest, scorer.best_of_batch(held_back[0])[:2])
+    assert not len(totals)

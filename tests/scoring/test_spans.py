@@ -1,7 +1,7 @@
 """The costs of reading a message and its winning span, against plain Python."""
 
 import random
-from itertools import pairwise
+from itertools import combinations, pairwise
 from math import sqrt
 
 import numpy as np
@@ -35,10 +35,10 @@ class Oracle:
         roles = [self.of_word(self.messages.word_roles, token) for token in tokens]
         return self.messages.role_costs[roles].sum(axis=0, dtype=float)
 
-    def formula(self, tokens):
+    def formula(self, tokens, searching):
         """The table's scores, and the total weight."""
         table, scores, weight = self.table, self.table.constants.astype(float), 0.0
-        for family, name in features([token.word for token in tokens]):
+        for family, name in features([token.word for token in tokens], edges=not searching):
             if name in self.rows:
                 columns, values = table.coefficients.row(self.rows[name])
                 scores[columns] += values
@@ -47,7 +47,7 @@ class Oracle:
                 weight += float(table.unknown_weights[family])
         scores = (scores + weight * table.slopes) / sqrt(weight + table.padding) + table.intercepts
         seen = [t for t in tokens if not self.of_word(self.messages.word_flags, t, UNSEEN) & UNSEEN]
-        if all(table.is_uninformative[token.number] for token in seen):
+        if not searching and all(table.is_uninformative[token.number] for token in seen):
             scores[-1] += table.vagueness_penalties[int(len(seen) < len(tokens))]
         return scores, weight
 
@@ -58,10 +58,13 @@ class Oracle:
         is_known_pair = absorb(scramble(left), [right]) << 2 & MASK | 1 in self.rows
         return self.totals([tokens[outside]])[1] + is_known_pair * self.costs.cut_pair
 
-    def leads(self, tokens, start, end):
-        """Of each intent over OOS, when only `tokens[start:end]` are read."""
+    def leads(self, tokens, start, end, searching=False):
+        """Of each intent over OOS, when only `tokens[start:end]` are read.
+
+        The search leaves out the terms that are no sum over words and inner pairs.
+        """
         costs, messages, own = self.costs, self.messages, tokens[start:end]
-        scores, weight = self.formula(own)
+        scores, weight = self.formula(own, searching)
         aside, _, _, content, social, hints, asks = self.totals(tokens[:start] + tokens[end:])
         _, _, keep, own_content, own_social, _, own_asks = self.totals(own)
 
@@ -74,13 +77,13 @@ class Oracle:
             cost += max(costs.span - hints, 0)
             cost += self.cut(tokens, start, start - 1) + self.cut(tokens, end, end)
         others = [t for t in own if not self.of_word(messages.word_flags, t) & BARE_NUMBER]
-        if len(others) < len(own) and not self.totals(others)[[0, 3]].any():
+        if not searching and len(others) < len(own) and not self.totals(others)[[0, 3]].any():
             cost += costs.bare_number
         highest = scores[:-1][self.is_request].max()
         keywords = [
             self.of_word(messages.word_leads, token) / 256
             for token in own
-            if scores[self.of_word(messages.word_intents, token)] > highest - 1e-3
+            if not searching and scores[self.of_word(messages.word_intents, token)] > highest - 1e-3
         ]
         cost += costs.keyword * max(keywords, default=0) / sqrt(weight + self.table.padding)
 
@@ -91,6 +94,21 @@ class Oracle:
         of_request += costs.short_span / 2 * (social + own_social > 0 and not level)
         of_others = costs.secondary * min(level + (level > 0 and asks + own_asks > 0), 3) ** 2
         return scores[:-1] - scores[-1] - cost - np.where(self.is_request, of_request, of_others)
+
+    def search(self, tokens, columns):
+        """The best of these intents' leads in each span that may hold a request."""
+        count, content = len(tokens), self.totals(tokens)[3]
+
+        def is_edge(place, inside, outside):
+            is_filler = content >= 3 and self.totals([tokens[inside]])[2]
+            return not is_filler and self.cut(tokens, place, outside) < self.costs.max_cut
+
+        return {
+            (start, end): self.leads(tokens, start, end, searching=True)[columns].max()
+            for start, end in combinations(range(count + 1), 2)
+            if end - start < count and (self.totals(tokens[start:end])[3] or not content)
+            if is_edge(start, start, start - 1) and is_edge(end, end - 1, end)
+        }
 
 
 @pytest.fixture(scope="module")
@@ -160,3 +178,20 @@ def test_a_request_leads_by_the_better_of_the_whole_and_its_span(scorer_with, te
 def test_a_trace_reports_a_span_only_if_the_score_comes_from_it(scorer_with, texts):
     found, _, in_span = np.array([*readings(scorer_with(context=0.6), texts)]).T
     assert found == pytest.approx(in_span, abs=1e-3)
+
+
+def test_the_search_finds_the_best_span_of_the_seven_best_requests(scorer_with, texts):
+    scorer, checked = scorer_with(), 0
+    oracle = Oracle(scorer.table)
+    requests = np.flatnonzero(oracle.is_request)
+    assert len(requests) > 7
+    for text in texts:
+        tokens, spans, *_ = scorer.trace(text, requests.tolist())
+        known = {token.number for token in tokens if token.number >= 0}
+        if len(known) < len(tokens) or len(tokens) > 16:  # where the search is approximate
+            continue
+        for span in set(spans) - {(0, len(tokens))}:
+            followed = requests[oracle.leads(tokens, 0, len(tokens))[requests].argsort()[-7:]]
+            leads, checked = oracle.search(tokens, followed), checked + 1
+            assert leads[span] == pytest.approx(max(leads.values()), abs=1e-2), text
+    assert checked > 10
