@@ -13,7 +13,7 @@ cdef enum:
     PAIR = 1
     SUBWORD = 2
     EDGE = 4  # the key that stands before a text's first word and after its last
-    MAX_SUBWORD_LENGTH = 5  # characters
+    MAX_SUBWORD_LENGTH = 5  # characters, for which `subword_keys` is unrolled
     MAX_SPLIT_BYTES = 256  # bytes: a longer word is a blob of data, and has no subwords
     MAX_SUBWORDS = (MAX_SUBWORD_LENGTH - 1) * (MAX_SPLIT_BYTES + 1)
     NEGATED = 0x7E  # "~" opens a negated word, whose subwords are features of their own
@@ -46,7 +46,8 @@ cdef inline Py_ssize_t subword_keys(
         return 0
     cdef Py_ssize_t i = word[0] == NEGATED, count = 0, read = 1
     cdef uint64_t seed = 0x243F6A8885A308D3ULL + i, character
-    cdef uint64_t one = absorb(seed, ord("<")), two = 0, three = 0, four = 0  # the last so many
+    # Hashes of the last 1 to 4 characters
+    cdef uint64_t one = absorb(seed, ord("<")), two = 0, three = 0, four = 0
     while i <= length:
         character = word[i] if i < length else ord(">")
         i, read = i + 1, read + 1

@@ -20,7 +20,7 @@ from hbbp._scoring.job cimport (
     add_new_word, queue_pair, scale, seen_shift_for, start_span,
 )
 from hbbp._scoring.layout cimport Layout, Rows, add_rows, settle
-from hbbp._scoring.memo cimport Memo, memo_bytes, new_memo
+from hbbp._scoring.memo cimport SMALL_MEMO, Memo, memo_bytes, memo_shift, new_memo
 from hbbp._scoring.message cimport score_with_costs, shortfall, text_key
 from hbbp._scoring.shortlist cimport Shortlist
 from hbbp._scoring.spelling cimport MAX_LETTERS, add_to_index
@@ -49,8 +49,7 @@ NO_WORDS_SCORE = float(NO_WORDS)
 
 cdef enum:
     MAX_TOP = 16
-    MAX_MEMO_BITS = 11  # 2,048 words
-    MAX_MEMO_BYTES = 1 << 23
+    MAX_FULL_MEMOS = 8
     MAX_OVERLAPPED = 2048  # bytes; several longer texts at once would not fit in the cache
 MAX_LONE_TOP = MAX_TOP  # of `Kernel.shortlist`
 
@@ -78,7 +77,8 @@ cdef class Kernel(Layout):
 
     cdef Model model
     cdef list owned
-    cdef Memo* idle_memo  # the first of a list
+    cdef Memo* idle_memos[2]  # the first of each list: of full size, and small
+    cdef Py_ssize_t memo_count
     cdef public object mark  # the tokeniser's, for the calls that take one str
     cdef void (*run)(void*) noexcept nogil
 
@@ -184,23 +184,26 @@ cdef class Kernel(Layout):
         return 0
 
     cdef Memo* take_memo(self) except NULL:
-        """Calls that run at once get one each."""
+        """Calls that run at once get one each. Past the first few, it is a small one."""
         cdef Memo* memo
+        cdef int shift, k
         with cython.critical_section(self):
-            if (memo := self.idle_memo) != NULL:
-                self.idle_memo = memo.next_idle
-                return memo
-        cdef int shift = 64 - MAX_MEMO_BITS
-        while shift < 63 and memo_bytes(&self.rows, shift) > min(self.size // 4, MAX_MEMO_BYTES):
-            shift += 1
+            for k in range(2):
+                if (memo := self.idle_memos[k]) != NULL:
+                    self.idle_memos[k] = memo.next_idle
+                    return memo
+            self.memo_count += 1
+            shift = memo_shift(&self.rows, self.size if self.memo_count <= MAX_FULL_MEMOS else 0)
         cdef uint8_t[::1] memory = np.zeros(memo_bytes(&self.rows, shift), np.uint8)
         self.owned.append(memory)
         return new_memo(&self.rows, shift, &memory[0])
 
     cdef void finish(self, Batch* batch) noexcept:
+        cdef Memo* memo = batch.job.memo
+        cdef Memo** idle = self.idle_memos + (memo.shift == SMALL_MEMO)
         free(batch.memory)
         with cython.critical_section(self):
-            batch.job.memo.next_idle, self.idle_memo = self.idle_memo, batch.job.memo
+            memo.next_idle, idle[0] = idle[0], memo
 
     cdef int start_one(self, Batch* batch, bytes text, Marked* marked) except -1:
         if self.model.rules == NULL:

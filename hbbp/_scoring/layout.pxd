@@ -1,7 +1,7 @@
 """A score table as it lies in memory, and sums of its rows.
 
-A query touches about twenty rows that are seldom in the cache, so the time goes on waiting for
-memory and on mispredicted branches. The layout is there to cut both.
+A query touches about twenty rows that are seldom in the cache. The layout lets them be fetched
+ahead, and added with few branches to mispredict.
 """
 
 from libc.stdint cimport int16_t, int32_t, uint8_t, uint16_t, uint64_t
@@ -129,7 +129,7 @@ cdef inline void settle(const Rows* rows, Sum* total) noexcept nogil:
 cdef inline void settle_some(
     Sum* total, const int32_t* columns, Py_ssize_t count, float* sums
 ) noexcept nogil:
-    """As `settle`, but only these columns are kept right, in `sums`. Reading them empties them."""
+    """As `settle`, for a few columns: move their scores into `sums`. The others become wrong."""
     cdef const int16_t* row
     cdef float step
     cdef Py_ssize_t i, k

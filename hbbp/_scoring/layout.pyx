@@ -68,7 +68,7 @@ cdef inline bint is_dense(Py_ssize_t length, Py_ssize_t width) noexcept nogil:
 
 
 cdef class Layout:
-    """It never changes, so threads may share it."""
+    """The rows never change, so threads may share them."""
 
     def __init__(self, table):
         cdef Rows* rows = &self.rows

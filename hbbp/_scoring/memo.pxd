@@ -1,6 +1,6 @@
 """What was worked out for recent unknown words: their likely spellings and their subwords' sums.
 
-An unknown word costs as much as a whole query of known ones, and traffic repeats the same few. A
+An unknown word costs several times as much as a known one, and traffic repeats the same few. A
 memo has a fixed size and serves one call at a time. What it holds never changes a result's bits.
 """
 
@@ -11,6 +11,11 @@ from hbbp._features.hashing cimport absorb, aligned, slot_count
 from hbbp._scoring.layout cimport LANES, Rows, Subwords, Sum, Word, add_word, settle, start_sum
 from hbbp._scoring.spelling cimport Candidates, Speller, find_candidates
 from hbbp._utils.prefetch cimport prefetch
+
+cdef enum:
+    MAX_MEMO_BITS = 11  # 2,048 words
+    MAX_MEMO_BYTES = 1 << 23
+    SMALL_MEMO = 63  # the shift of two slots
 
 cdef struct Memo:  # a word has one slot, which it takes from the word that was there
     Memo* next_idle
@@ -27,6 +32,15 @@ cdef inline Py_ssize_t memo_bytes(const Rows* rows, int shift) noexcept nogil:
     return sizeof(Memo) + 64 + slot_count(shift) * slot
 
 
+cdef inline int memo_shift(const Rows* rows, Py_ssize_t table_bytes) noexcept nogil:
+    """Of the largest memo within the limits and a quarter of its table's size."""
+    cdef Py_ssize_t room = min(table_bytes // 4, MAX_MEMO_BYTES)
+    cdef int shift = 64 - MAX_MEMO_BITS
+    while shift < SMALL_MEMO and memo_bytes(rows, shift) > room:
+        shift += 1
+    return shift
+
+
 cdef inline Memo* new_memo(const Rows* rows, int shift, void* zeros) noexcept nogil:
     cdef Memo* memo = <Memo*>zeros
     cdef Py_ssize_t slots = slot_count(shift)
@@ -38,7 +52,7 @@ cdef inline Memo* new_memo(const Rows* rows, int shift, void* zeros) noexcept no
 
 
 cdef inline uint64_t memo_key(const Rows* rows, const Word* word) noexcept nogil:
-    """Salted, so that one user's word cannot be made to stand for another's."""
+    """Salted, so that no word can be made to stand for another, and a ranker can share a memo."""
     cdef uint64_t key = rows.index.salt
     cdef Py_ssize_t i
     for i in range(word.length):
@@ -57,7 +71,7 @@ cdef inline const Candidates* candidates_of(
 
 
 cdef inline bint fetch_sums(const Memo* memo, const Rows* rows, uint64_t key) noexcept nogil:
-    """Returns whether they are the word's."""
+    """Prefetch the sums in a word's slot, and return whether they are its own."""
     cdef Py_ssize_t slot = key >> memo.shift, k
     prefetch(memo.weights + slot)
     for k in range(0, min(rows.width, 256), 16):

@@ -95,7 +95,7 @@ cdef inline void score_message(Job* job, const Text* text, Reading* reading) noe
     if not is_sure and whole.hints >= model.costs.min_hints and text.count <= model.costs.max_words:
         tries_replies = model.secondary_count and whole.content < 3  # with more, none can win
         for tier in range(REQUEST, REQUEST + 1 + tries_replies):
-            reading.spans[tier] = best_span(job, text, &whole, highest, tier, tries_replies)
+            reading.spans[tier] = best_span(job, text, &whole, tier, tries_replies)
     for tier in range(REPLY, REQUEST - 1, -1):
         span = reading.spans[tier]
         if not span.end:

@@ -14,6 +14,7 @@ from hbbp._features.hashing cimport SUBWORD, WORD
 from hbbp._scoring.costs cimport TOTALS, Span, count_word, cut_cost, span_cost
 from hbbp._scoring.job cimport REQUEST, Costs, Job, Model, Text, Token, Totals
 from hbbp._scoring.layout cimport LANES, NEVER, Rows, add_rows, add_word, settle_some, start_sum
+from hbbp._scoring.softmax cimport highest_of_tier
 
 cdef enum:
     WINDOW = 16  # how many of the latest possible starts are tried with each end
@@ -43,25 +44,26 @@ cdef struct Starts:  # each field of the latest edges as a vector, and the best 
     int32_t best_ends[WINDOW]
 
 
-cdef inline void follow(Job* job, int tier, float highest, Followed* followed) noexcept nogil:
+cdef inline void follow(Job* job, int tier, Followed* followed) noexcept nogil:
     """Choose the intents of a tier with the highest scores."""
     cdef const Rows* rows = job.model.rows
     cdef const float* scores = job.scores
     cdef const int32_t* tiers = job.model.tiers
-    cdef uint32_t* ranks = job.ranks  # a rounded gap to the best, and then the column
+    cdef uint32_t* ranks = job.ranks  # 16 bits of the gap to the best, and 16 of the column
     cdef uint32_t least = 0, step
-    cdef int32_t width = rows.width // LANES * LANES, column = rows.intents, k, i
-    cdef float gap
+    cdef int32_t width = rows.width // LANES * LANES, column, k, i
+    cdef float highest = highest_of_tier(scores, width, tiers, tier), gap
     for i in range(width):
-        gap = min(max(<float>256 * (highest - scores[i]), <float>-32767), <float>32766)
-        ranks[i] = <uint32_t>(<int32_t>gap + 32767 if tiers[i] == tier else UNRANKED) << 16 | i
+        gap = min(max(<float>256 * (highest - scores[i]), <float>0), <float>(UNRANKED - 1))
+        ranks[i] = <uint32_t>(<int32_t>gap if tiers[i] == tier else UNRANKED) << 16 | i
+    followed.columns[0] = rows.intents
+    for k in range(1, FOLLOWED):
+        step = UINT32_MAX
+        for i in range(width):
+            step = min(step, ranks[i] - least)  # those already taken wrap around
+        followed.columns[k], least = (least + step) & 0xFFFF, least + step + 1
     for k in range(FOLLOWED):
-        if k:
-            step = UINT32_MAX
-            for i in range(width):
-                step = min(step, ranks[i] - least)  # those already taken wrap around
-            column, least = (least + step) & 0xFFFF, least + step + 1
-        followed.columns[k] = column
+        column = followed.columns[k]
         followed.constants[k], followed.slopes[k] = rows.constants[column], rows.slopes[column]
         followed.intercepts[k] = NEVER if k and tiers[column] != tier else rows.intercepts[column]
 
@@ -122,7 +124,7 @@ cdef inline void try_end(
 
 
 cdef inline Span best_span(
-    Job* job, const Text* text, const Totals* whole, float highest, int tier, bint tries_replies
+    Job* job, const Text* text, const Totals* whole, int tier, bint tries_replies
 ) noexcept nogil:
     """For the intents of a tier. It is empty if the message can be cut nowhere."""
     cdef const Model* model = job.model
@@ -133,7 +135,7 @@ cdef inline Span best_span(
     cdef Edge edge
     cdef Py_ssize_t opened = 0, i, k
     cdef uint64_t pair_row
-    follow(job, tier, highest, &followed)
+    follow(job, tier, &followed)
     if followed.intercepts[1] == NEVER:  # the tier has no intent
         return Span(0, 0)
     memset(&starts, 0, sizeof(Starts))

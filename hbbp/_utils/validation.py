@@ -18,7 +18,7 @@ from hbbp._utils.lengths import are_short_texts
 Label = str | int | float
 
 MAX_CHARACTERS = 1_000_000
-MAX_INTENTS = 20_000
+MAX_INTENTS = 20_000  # the kernel keeps a column's number in 16 bits
 MAX_WEIGHT = 1e30
 _BATCH_TEXTS = 1024  # enough to hide NumPy's calls, and few enough to stay in the cache
 _BLOCK = 8 * _BATCH_TEXTS

@@ -195,3 +195,12 @@ def test_the_search_finds_the_best_span_of_the_seven_best_requests(scorer_with, 
             leads, checked = oracle.search(tokens, followed), checked + 1
             assert leads[span] == pytest.approx(max(leads.values()), abs=1e-2), text
     assert checked > 10
+
+
+def test_the_best_replies_are_searched_in_a_model_without_requests():
+    words = ["yes", "yeah", "yep", "sure", "ok", "no", "nope", "nah", "yup"]
+    rows = [(text, f"r{k}") for k, w in enumerate(words) for text in (w, f"{w} {w}", f"{w} please")]
+    model = hbbp.IntentClassifier().fit(*zip(*rows, strict=True))
+    assert REQUEST not in model._model.table_scorer.table.messages.intent_tiers
+    for word in words:
+        assert "hello" in model.explain(f"hello there {word} thanks so much").set_aside, word
