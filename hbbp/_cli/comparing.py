@@ -124,7 +124,7 @@ def _show(found: "hbbp.Comparison", top: int) -> None:
         return
     first = 0 if found.verdict else 2  # a log has nothing fixed or broken
     terminal.table(
-        "By intent, the most harmed first",
+        "By label, the largest losses first",
         ["label", *["fixed>", "broken>", "answers gained>", "answers lost>"][first:]],
         [(label, *own[first:]) for label, own in found.by_intent.items()],
         top,

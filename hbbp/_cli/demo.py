@@ -17,7 +17,7 @@ from hbbp._readers import write_examples
 @click.option(
     "--write",
     "folder",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    type=click.Path(file_okay=False, path_type=Path),
     help="Only write its examples into this folder, as CSV files to practise on.",
 )
 @click.option("--week", is_flag=True, help="With --write, add a week of its traffic.")
@@ -55,6 +55,7 @@ def _write(folder: Path, week: bool) -> None:
     files = {folder / name: source for name, source in [*sources.items(), *later.items()]}
     for path in filter(Path.exists, files):
         raise ValueError(f"{path} exists: choose another folder")
+    folder.mkdir(parents=True, exist_ok=True)
     for path, (source, split) in files.items():
         texts, labels = hbbp.read_examples(source, split=split)
         if path.suffix == ".txt":  # some queries come again and again, as in any log

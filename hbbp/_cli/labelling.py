@@ -195,9 +195,9 @@ def _named(session: "Session") -> Label | None:
         return session.oos_label
     folded = {other.casefold(): other for other in known}
     for close in get_close_matches(name.casefold(), folded, 1, 0.85):
-        terminal.say(f"Did you mean {folded[close]}? [y] yes  [n] no, {name} is new")
-        while (key := click.getchar().lower()) not in ("y", "n"):
+        terminal.say(f"Did you mean {folded[close]}? [y] yes  [n] no, {name} is new  [q] back")
+        choices = {"y": known[folded[close]], "n": name, "q": None}
+        while (key := click.getchar().lower()) not in choices:
             pass
-        if key == "y":
-            return known[folded[close]]
+        return choices[key]
     return name

@@ -143,7 +143,7 @@ def info(model_file: Path, as_json: bool) -> None:
     facts["calibration"] = str(model.calibration_ or "none").replace("\n", "; ")
     facts["unlabelled"] = str(facts["unlabelled"] or "none")
     if goal := facts.pop("outdated_goal"):
-        facts["calibration"] = f"none: the threshold was set for {goal} before an update"
+        facts["calibration"] = f"none: the threshold was set for {goal}, but the model has changed"
     for name in "metadata", "intent_thresholds":
         facts[name] = ", ".join(f"{key}={value}" for key, value in facts[name].items()) or "none"
     terminal.table(str(model_file), ["", ""], facts.items())

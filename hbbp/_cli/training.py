@@ -182,7 +182,7 @@ def set_threshold(
     outputs.check(output, outputs.unless_model, force)
     model = hbbp.load(model_file, encoder=encoder)
     if goal := model.calibration_ and fitted_model(model).threshold_goal():
-        terminal.note(f"The calibration for {goal} was measured with other thresholds.")
+        terminal.note(f"The calibration for {goal} had other thresholds: calibrate again.")
     model.set_threshold(
         threshold, None if intent is None else shared.labels_named(model, [intent])[0]
     )

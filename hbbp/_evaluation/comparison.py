@@ -78,7 +78,7 @@ class Comparison:
         changed: The rows whose answer differs.
         fixed: Those that only the new model gets right.
         broken: Those that only the old model gets right.
-        by_intent: The counts of each label that has a change, the most harmed first.
+        by_intent: The counts of each label that has a change, the largest losses first.
         figures: The old and the new coverage and, given labels, precision and overall accuracy.
         p_value: The chance of so uneven a split into fixed and broken if the models were equally
             good, by McNemar's exact test on distinct rows. None without labels.

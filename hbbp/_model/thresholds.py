@@ -131,8 +131,8 @@ def _precise_enough(target: float, scopes: Floats, is_oos: Mask, is_right: Mask)
     if (most := _wilson_bound(*counts, hyper.reach_margin).max()) < target:
         raise ValueError(
             f"min_precision={target:g} cannot be reached: these rows support at most "
-            f"{math.floor(100 * max(most, 0)) / 100:g}. Ask for less, use more rows, or add "
-            "examples for the mistakes that evaluation shows"
+            f"{math.floor(100 * max(most, 0)) / 100:g}, allowing for sampling error. Ask for less, "
+            "use more rows, or add examples for the mistakes that evaluation shows"
         )
     return float(cuts[np.argmax(_wilson_bound(*counts, hyper.precision_margin) >= target)])
 

@@ -31,6 +31,11 @@ def run(*arguments, code=0, input=None):
     return result
 
 
+def test_the_demo_makes_its_folder():
+    run("demo", "--write", "new/folder")
+    assert hbbp.read_examples("new/folder/intents.csv") == hbbp.read_examples(TRAIN)
+
+
 def test_the_demo_shows_both_kinds_of_answer():
     output = run("demo").stdout
     assert " block_card " in output
@@ -135,7 +140,7 @@ def test_an_updated_model_promises_nothing_and_keeps_its_threshold(model, held_b
     with pytest.warns(hbbp.DataWarning):
         model.partial_fit(["play a song"], ["music"]).save("bot.hbbp")
     assert json.loads(run("info", "bot.hbbp", "--json").stdout)["calibration"] is None
-    assert "oos_recall=0.9 before an update" in run("info", "bot.hbbp").stdout
+    assert "oos_recall=0.9, but the model has changed" in run("info", "bot.hbbp").stdout
     run("train", TRAIN, "-o", "bot.hbbp", code=2)
 
 

@@ -104,10 +104,11 @@ def test_each_key_is_saved_at_once_and_a_kill_loses_nothing(start):
     assert (again, saved()) == (second, [first])
     terminal.name("mortgage")
     third, _ = terminal.row()
-    terminal.name("Mortgages")
-    terminal.expect("Did you mean mortgage?")
-    terminal.press("y")
-    terminal.row()
+    for key in "qy":
+        terminal.name("Mortgages")
+        terminal.expect("Did you mean mortgage?")
+        terminal.press(key)
+        assert (terminal.row()[0] == third) == (key == "q")
     terminal.process.send_signal(signal.SIGKILL)
     terminal.process.wait()
     assert saved() == [first, (second, "mortgage"), (third, "mortgage")]
