@@ -22,14 +22,15 @@ cdef struct Memo:  # a word has one slot, which it takes from the word that was 
     int shift  # 64 - log2(slots)
     uint64_t* spelt  # whose candidates each slot holds
     uint64_t* summed  # and whose sums
+    uint64_t* met  # the last word that came to the slot: its sums are kept if it comes again
     Candidates* candidates
     double* weights
     float* sums  # slots × width
 
 
 cdef inline Py_ssize_t memo_bytes(const Rows* rows, int shift) noexcept nogil:
-    cdef Py_ssize_t slot = 3 * sizeof(uint64_t) + sizeof(Candidates) + rows.width * sizeof(float)
-    return sizeof(Memo) + 64 + slot_count(shift) * slot
+    cdef Py_ssize_t slot = 4 * sizeof(uint64_t) + sizeof(Candidates) + rows.width * sizeof(float)
+    return sizeof(Memo) + 64 + (slot_count(shift) + 1) * slot
 
 
 cdef inline int memo_shift(const Rows* rows, Py_ssize_t table_bytes) noexcept nogil:
@@ -43,10 +44,11 @@ cdef inline int memo_shift(const Rows* rows, Py_ssize_t table_bytes) noexcept no
 
 cdef inline Memo* new_memo(const Rows* rows, int shift, void* zeros) noexcept nogil:
     cdef Memo* memo = <Memo*>zeros
-    cdef Py_ssize_t slots = slot_count(shift)
+    cdef Py_ssize_t slots = slot_count(shift) + 1  # and a spare one
     memo.shift, memo.sums = shift, <float*>aligned(memo + 1)
     memo.spelt = <uint64_t*>(memo.sums + slots * rows.width)
-    memo.summed, memo.weights = memo.spelt + slots, <double*>(memo.spelt + 2 * slots)
+    memo.summed, memo.met = memo.spelt + slots, memo.spelt + 2 * slots
+    memo.weights = <double*>(memo.met + slots)
     memo.candidates = <Candidates*>(memo.weights + slots)
     return memo
 
@@ -71,18 +73,24 @@ cdef inline const Candidates* candidates_of(
 
 
 cdef inline bint fetch_sums(const Memo* memo, const Rows* rows, uint64_t key) noexcept nogil:
-    """Prefetch the sums in a word's slot, and return whether they are its own."""
+    """Prefetch a word's sums, and return whether the memo has them."""
     cdef Py_ssize_t slot = key >> memo.shift, k
+    if memo.summed[slot] != key:
+        prefetch(memo.met + slot)
+        return False
     prefetch(memo.weights + slot)
     for k in range(0, min(rows.width, 256), 16):
         prefetch(memo.sums + slot * rows.width + k)
-    return memo.summed[slot] == key
+    return True
 
 
 cdef inline void add_unknown_word(
     Memo* memo, const Rows* rows, Sum* total, const Word* word, Subwords subwords, uint64_t key
 ) noexcept nogil:
     cdef Py_ssize_t slot = key >> memo.shift, width = rows.width // LANES * LANES, k
+    if memo.summed[slot] != key and memo.met[slot] != key:
+        memo.met[slot] = key
+        slot = slot_count(memo.shift)  # the spare one, which stays in the cache
     cdef float* sums = memo.sums + slot * width
     cdef float* scores = total.scores
     cdef Sum own
