@@ -61,13 +61,16 @@ bench-accuracy bench-speed: .venv/peers/installed
 bench-%: .venv/tested-with
 	$(BIN)/python benchmarks/$*.py
 
-.venv/built: pyproject.toml setup.py $(KERNELS)
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/built: pyproject.toml setup.py $(KERNELS) | $(BIN)/pip
 	@echo "Building hbbp into .venv; this takes a minute or two."
 	$(BIN)/pip install -q -e .
 	@touch $@
 
-.venv/tested-with: .venv/built
+# pip compiles on every install, so this one does the work of .venv/built too.
+.venv/tested-with: pyproject.toml setup.py $(KERNELS) | $(BIN)/pip
 	$(BIN)/pip install -q "pip>=25.1"
 	$(BIN)/pip install -q -e ".[encoder,parquet,report]" --group dev
-	@touch $@
+	@touch .venv/built $@

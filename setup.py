@@ -11,6 +11,8 @@ CHECKED = bool(os.environ.get("HBBP_CHECKED"))  # bounds checks, for `make sanit
 
 
 class BuildKernels(build_ext):
+    command_name = "build_ext"  # or an editable install ignores its options
+
     def build_extension(self, ext):
         if self.compiler.compiler_type != "msvc":
             # Without fused multiply-adds every instruction set rounds alike. Without trapping
