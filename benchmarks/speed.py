@@ -168,9 +168,8 @@ def beside_peers():
             print_row(name, *map(duration, times), duration(fits[name]))
         one, _, batch = np.divide(results[PEER], results["hbbp"])
         fit = min(fits[name] for name in (PEER, "fastText", SLOW)) / fits["hbbp"]
-        print_row(
-            "**lead over the fastest peer**", f"{one:.1f}×", "", f"{batch:.1f}×", f"{fit:.1f}×"
-        )
+        title = "**lead over the best fastText or LinearSVC**"
+        print_row(title, f"{one:.1f}×", "", f"{batch:.1f}×", f"{fit:.1f}×")
 
         pair = {name: workers[name] for name in ("hbbp", PEER)}
         print_header(f"text (lead over {PEER})", "one query, p50", "each of a batch", "p99")
