@@ -10,7 +10,6 @@ from hbbp._estimators.base import Classifier
 from hbbp._estimators.weights import outvoting
 from hbbp._model.log import Log, LogUse
 from hbbp._model.state import EncoderSource, Examples, Model
-from hbbp._training.default.hyperparameters import Hyperparameters
 from hbbp._utils.display import shown
 from hbbp._utils.progress import Progress
 from hbbp._utils.validation import Label, check_count, check_seed
@@ -31,7 +30,6 @@ class IntentClassifier(Classifier):
     """
 
     _kind = "IntentClassifier"
-    _hyperparameters = Hyperparameters()
     _weighed = staticmethod(outvoting)
 
     def __init__(
@@ -68,12 +66,13 @@ class IntentClassifier(Classifier):
         *,
         is_update: bool,
     ) -> Model:
-        seed, hyper = check_seed(self.seed), self._hyperparameters
+        # These take 13 ms to import, which a service that only loads models is spared.
+        from hbbp._training.default import hyperparameters  # noqa: PLC0415
+        from hbbp._training.default.model import fit_model  # noqa: PLC0415
+
+        seed, hyper = check_seed(self.seed), hyperparameters.DEFAULTS
         taught_by = self._model.settings.get("teacher") if is_update else None
         if self.encoder is None and self.teacher is None and taught_by is None:
-            # This takes 12 ms to import, which a service that only loads models is spared.
-            from hbbp._training.default.model import fit_model  # noqa: PLC0415
-
             return fit_model(examples, oos_label, log, None, hyper, seed, progress).model
 
         from hbbp._encoder import fitting  # noqa: PLC0415  (0.5 s, for SciPy)

@@ -6,7 +6,6 @@ never backtracks over it, so the time is linear in the length of the text.
 
 import re
 from functools import cache
-from string import ascii_letters, digits
 
 from hbbp._utils.hints import Hints
 
@@ -32,7 +31,8 @@ _PATTERN = rb"""(?x)
       | (?P<code> (?<![a-z\d][-_]) [a-z\d]++ (?:[-_][a-z\d]++)*+ )
     )
 """
-_DIGIT, _LETTER, _JOINER = digits.encode(), ascii_letters.encode(), b" \t\n\r\f\v./(),-"
+_DIGIT, _JOINER = b"0123456789", b" \t\n\r\f\v./(),-"
+_LETTER = bytes(byte for byte in range(128) if chr(byte).isalpha())
 HINTS = [
     [b"@/="],
     [b"wW", b"wW", b"wW", b"."],

@@ -1,6 +1,5 @@
 """Unlabelled traffic that a model learns from."""
 
-import heapq
 import zlib
 from collections.abc import Iterable
 from typing import NamedTuple, Self
@@ -44,5 +43,5 @@ class Log(NamedTuple):
                 if len(text) <= _MAX_CHARACTERS
             )
             if len(kept) > 2 * MAX_SAMPLE:
-                kept = set(heapq.nsmallest(MAX_SAMPLE, kept))
+                kept = set(sorted(kept)[:MAX_SAMPLE])
         return cls(rows, [text for _, text in sorted(kept)[:MAX_SAMPLE]])

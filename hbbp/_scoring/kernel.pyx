@@ -24,26 +24,15 @@ from hbbp._scoring.memo cimport SMALL_MEMO, Memo, memo_bytes, memo_shift, new_me
 from hbbp._scoring.message cimport score_with_costs, shortfall, text_key
 from hbbp._scoring.shortlist cimport Shortlist
 from hbbp._scoring.spelling cimport MAX_LETTERS, add_to_index
+from hbbp._utils.targets cimport has_avx2, has_avx512
 
 import numpy as np
 
 cdef extern from *:
     """
-    /* One source, compiled again for each instruction set: `flatten` inlines all that it calls. */
-    #if defined(__GNUC__) && defined(__x86_64__) && !defined(_WIN32)
-    #define HBBP_TARGET(name) __attribute__((target(name), flatten))
-    #define hbbp_has_avx2() (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
-    #define hbbp_has_avx512() (hbbp_has_avx2() && __builtin_cpu_supports("avx512bw"))
-    #else
-    #define HBBP_TARGET(name)
-    #define hbbp_has_avx2() 0
-    #define hbbp_has_avx512() 0
-    #endif
     HBBP_TARGET("avx2,bmi2") static void hbbp_run_avx2(void *);
     HBBP_TARGET("avx512bw,bmi2") static void hbbp_run_avx512(void *);
     """
-    bint has_avx2 "hbbp_has_avx2"()
-    bint has_avx512 "hbbp_has_avx512"()
 
 NO_WORDS_SCORE = float(NO_WORDS)
 
@@ -83,8 +72,8 @@ cdef class Kernel(Layout):
     cdef void (*run)(void*) noexcept nogil
 
     def __init__(self, table, Rewriter rewriter=None, unknown_word=UNKNOWN, instruction_set=None):
-        super().__init__(table)
         chosen = instruction_sets().index(instruction_set or instruction_sets().pop())
+        super().__init__(table, chosen > 0)
         self.run = run_avx512 if chosen == 2 else run_avx2 if chosen == 1 else run_baseline
         self.model.rows, self.model.unknown_word, self.owned = &self.rows, unknown_word, [rewriter]
         if rewriter is not None:

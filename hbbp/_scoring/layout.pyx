@@ -8,8 +8,15 @@ from hbbp._features.hashing cimport (
     WORD, Slot, admit, aligned, find_slot, home_slot, new_filter, random_salt, shift_for,
     slot_count, word_key,
 )
+from hbbp._utils.pages cimport new_block
+from hbbp._utils.targets cimport has_avx2
 
 import numpy as np
+
+cdef extern from *:
+    """
+    HBBP_TARGET("avx2,bmi2") static void hbbp_write_sum_avx2(void *);
+    """
 
 cdef enum:
     FAMILIES = 4  # as many as a key's two bits can name
@@ -18,13 +25,17 @@ cdef enum:
 
 
 cdef struct Writer:
+    const Rows* rows
     Cell* cells
     float* sums  # the dense row that is being made
+    Sum* total  # and what is still to be added to it
+    bint uses_avx2
     Py_ssize_t width, sparse, dense  # where the next row of each kind goes
 
 
-cdef Py_ssize_t write_dense_row(Writer* writer, float weight) noexcept nogil:
+cdef void write_sum(Writer* writer) noexcept nogil:
     """Write `sums` in 16 bits, which halves what a query must fetch, and clear them."""
+    settle(writer.rows, writer.total)
     cdef Py_ssize_t row = writer.dense + LINE_CELLS - 1, width = writer.width, i
     cdef int16_t* integers = <int16_t*>(writer.cells + row + 1)
     cdef float* sums = writer.sums
@@ -38,8 +49,21 @@ cdef Py_ssize_t write_dense_row(Writer* writer, float weight) noexcept nogil:
     for i in range(width):
         integers[i] = <int32_t>(sums[i] * steps + <float>32768.5) - 32768
     memset(sums, 0, width * sizeof(float))
-    writer.cells[row - 1], writer.cells[row] = Cell(0, step), Cell(DENSE, weight)
-    writer.dense += dense_cells(width)
+    writer.cells[row - 1] = Cell(0, step)
+
+
+cdef void write_sum_avx2 "hbbp_write_sum_avx2"(void* writer) noexcept nogil:
+    write_sum(<Writer*>writer)
+
+
+cdef Py_ssize_t write_dense_row(Writer* writer, float weight) noexcept nogil:
+    cdef Py_ssize_t row = writer.dense + LINE_CELLS - 1
+    if writer.uses_avx2:
+        write_sum_avx2(writer)
+    else:
+        write_sum(writer)
+    writer.cells[row] = Cell(DENSE, weight)
+    writer.dense += dense_cells(writer.width)
     return row
 
 
@@ -70,7 +94,7 @@ cdef inline bint is_dense(Py_ssize_t length, Py_ssize_t width) noexcept nogil:
 cdef class Layout:
     """The rows never change, so threads may share them."""
 
-    def __init__(self, table):
+    def __init__(self, table, bint may_use_avx2):
         cdef Rows* rows = &self.rows
         cdef const int64_t[::1] indptr = table.coefficients.indptr
         cdef const int32_t[::1] indices = table.coefficients.indices
@@ -110,15 +134,17 @@ cdef class Layout:
         if cells > INT32_MAX:
             raise MemoryError("the model would take more than 16 GiB")
 
-        # One block, which NumPy backs with huge pages where the system has them
         cdef Py_ssize_t slots = slot_count(rows.index.shift)
-        cdef uint8_t[::1] memory = np.zeros(
+        cdef uint8_t[::1] memory = new_block(
+            np.zeros,
             64 + cells * sizeof(Cell) + slots * sizeof(Slot) + rows.word_count * sizeof(Word),
-            np.uint8,
         )
         cdef float[:, ::1] floats = np.zeros((4, rows.width), np.float32)
+        cdef Sum total
+        start_sum(&total, &floats[3, 0])
         cdef Writer writer = Writer(
-            <Cell*>aligned(&memory[0]), &floats[3, 0], rows.width, 0, sparse_cells
+            rows, <Cell*>aligned(&memory[0]), total.scores, &total, may_use_avx2 and has_avx2(),
+            rows.width, 0, sparse_cells,
         )
         sieve = new_filter(&rows.subwords, np.count_nonzero(table.keys & 3 == SUBWORD))
         self.memory, rows.cells = (memory, floats, sieve, spellings), writer.cells
@@ -174,12 +200,11 @@ cdef const float* padded(float[::1] row, values, float padding) except NULL:
 
 cdef fold(const Rows* rows, Writer* writer, Word* words, Py_ssize_t count):
     cdef Py_ssize_t i
-    cdef Sum total
+    cdef Sum* total = writer.total
     with nogil:
         for i in range(count):
-            start_sum(&total, writer.sums)
-            add_word(rows, &total, words + i, Subwords(NULL, 0, 0))
-            settle(rows, &total)
+            start_sum(total, writer.sums)
+            add_word(rows, total, words + i, Subwords(NULL, 0, 0))
             words[i].row, words[i].has_subwords = write_dense_row(writer, total.weight), False
             if i & 0x3FF == 0x3FF:
                 with gil:

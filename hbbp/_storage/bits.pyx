@@ -5,6 +5,8 @@ The readers trust nothing: every number takes at least a bit of the input, which
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
+from hbbp._utils.pages cimport new_block
+
 import numpy as np
 
 cdef extern from *:
@@ -19,10 +21,10 @@ cdef extern from *:
     #endif
     """
     int lowest_bit "hbbp_lowest_bit"(uint64_t) nogil
+    bint rarely "unlikely"(bint) nogil  # Cython's own hint
 
 cdef enum:
     HEADING = 8  # bytes: the width, and then the count
-    HUGE_PAGE = 1 << 21  # bytes
     MAX_WIDTH = 56  # so that one 64-bit load holds a number, wherever in a byte it starts
 
 ctypedef fused unsigned_t:
@@ -30,10 +32,10 @@ ctypedef fused unsigned_t:
     uint64_t
 
 cdef struct Reader:
-    const uint8_t* fixed  # the numbers, or the low bits of rising ones
-    uint64_t count, width, mask
-    const uint8_t* unary  # the high bits of rising numbers
-    uint64_t unary_bits, loaded_bits, word
+    const uint8_t* packed
+    uint64_t size, count, width, mask
+    uint64_t unary  # the byte where the high bits of rising numbers start
+    uint64_t loaded_bits, word
 
 
 cdef inline uint64_t load(const uint8_t* b) noexcept nogil:
@@ -80,31 +82,35 @@ def pack_rising(const uint64_t[::1] numbers):
     return np.append(pack_fixed(numbers, width), unary)
 
 
-cdef object start(Reader* reader, const uint8_t[::1] packed):
-    """Returns the owner of the reader's memory: a copy that can be read past its end."""
-    cdef const uint8_t[::1] padded = np.append(packed, np.zeros(HEADING + 8, np.uint8))
-    cdef uint64_t count = load(&padded[0]) >> 8, width = padded[0], size = packed.shape[0]
-    if width > MAX_WIDTH or count > 8 * size or HEADING + (count * width + 7) // 8 > size:
+cdef Reader reader_of(const uint8_t[::1] packed) except *:
+    cdef uint64_t size = packed.shape[0]
+    if size < HEADING:
         raise ValueError("a packed array declares more than it holds")
+    cdef uint64_t count = load(&packed[0]) >> 8, width = packed[0]
     cdef uint64_t used = HEADING + (count * width + 7) // 8
-    reader[0] = Reader(
-        &padded[HEADING], count, width, (<uint64_t>1 << width) - 1,
-        &padded[used], 8 * (size - used), 0, 0,
-    )
-    return padded
+    if width > MAX_WIDTH or count > 8 * size or used > size:
+        raise ValueError("a packed array declares more than it holds")
+    return Reader(&packed[0], size, count, width, (<uint64_t>1 << width) - 1, used, 0, 0)
+
+
+cdef inline uint64_t load_at(const Reader* reader, uint64_t byte) noexcept nogil:
+    """As if zeros followed the input. The byte is at most its size."""
+    if rarely(byte + 8 > reader.size):
+        return load(reader.packed + reader.size - 8) >> 8 >> 8 * (byte + 7 - reader.size)
+    return load(reader.packed + byte)
 
 
 cdef inline uint64_t fixed_at(const Reader* reader, uint64_t i) noexcept nogil:
     cdef uint64_t bit = i * reader.width
-    return load(reader.fixed + bit // 8) >> bit % 8 & reader.mask
+    return load_at(reader, HEADING + bit // 8) >> bit % 8 & reader.mask
 
 
 cdef inline bint next_rising(Reader* reader, uint64_t i, uint64_t* number) noexcept nogil:
     """Read the i-th number, after the one before it. False if the input has run out."""
-    while not reader.word:
-        if reader.loaded_bits >= reader.unary_bits:
+    while rarely(not reader.word):
+        if reader.unary + reader.loaded_bits // 8 >= reader.size:
             return False
-        reader.word = load(reader.unary + reader.loaded_bits // 8)
+        reader.word = load_at(reader, reader.unary + reader.loaded_bits // 8)
         reader.loaded_bits += 64
     cdef uint64_t high = reader.loaded_bits - 64 + lowest_bit(reader.word) - i
     reader.word &= reader.word - 1
@@ -112,21 +118,10 @@ cdef inline bint next_rising(Reader* reader, uint64_t i, uint64_t* number) noexc
     return True
 
 
-cdef room_for(Py_ssize_t count):
-    """NumPy asks for huge pages from 4 MiB up, and they are far quicker to fill than small ones."""
-    if count < HUGE_PAGE // 8:
-        return np.empty(count, np.int32)
-    memory = np.empty(count + HUGE_PAGE // 2, np.int32)
-    skipped = -memory.__array_interface__["data"][0] % HUGE_PAGE // 4
-    return memory[skipped : skipped + count]
-
-
 def unpack_levels(const uint8_t[::1] packed, const float[::1] levels):
     """The level that each of the numbers from `pack_fixed` names."""
-    cdef Reader started
-    _owner = start(&started, packed)
-    cdef Reader reader = started  # a copy, which can stay in registers
-    cdef float[::1] values = room_for(reader.count).view(np.float32)
+    cdef Reader reader = reader_of(packed)
+    cdef float[::1] values = new_block(np.empty, 4 * reader.count).view(np.float32)
     cdef uint64_t i, code
     for i in range(reader.count):
         code = fixed_at(&reader, i)
@@ -137,8 +132,7 @@ def unpack_levels(const uint8_t[::1] packed, const float[::1] levels):
 
 
 def unpack_rising(const uint8_t[::1] packed):
-    cdef Reader reader
-    _owner = start(&reader, packed)
+    cdef Reader reader = reader_of(packed)
     cdef uint64_t[::1] numbers = np.empty(reader.count, np.uint64)
     cdef uint64_t i
     for i in range(reader.count):
@@ -149,17 +143,15 @@ def unpack_rising(const uint8_t[::1] packed):
 
 def unpack_cells(const uint8_t[::1] packed, Py_ssize_t rows, uint64_t columns):
     """CSR's indptr and indices, from each cell's place in the matrix, counted row by row."""
-    cdef Reader started
-    _owner = start(&started, packed)
-    cdef Reader reader = started
+    cdef Reader reader = reader_of(packed)
     cdef int64_t[::1] indptr = np.full(rows + 1, reader.count, np.int64)
-    cdef int32_t[::1] indices = room_for(reader.count)
+    cdef int32_t[::1] indices = new_block(np.empty, 4 * reader.count).view(np.int32)
     cdef uint64_t i, place = 0, lowest = 0, row_end = 0
     cdef Py_ssize_t row = 0
     for i in range(reader.count):
         if not next_rising(&reader, i, &place) or place < lowest:
             raise ValueError("the cells are too few or out of order")
-        while place >= row_end:
+        while rarely(place >= row_end):
             if row == rows:
                 raise ValueError("a cell is outside the table")
             indptr[row] = i

@@ -40,6 +40,16 @@ def test_floats_come_back(values):
     assert fields.from_levels(arrays, "x", len(values)).tolist() == values
 
 
+@pytest.mark.parametrize("size", range(1, 18))
+def test_what_follows_an_array_in_memory_is_not_read(size):
+    packed = bits.pack_rising(np.arange(size, dtype=np.uint64) * 5)
+    followed = np.append(packed, np.full(16, 255, np.uint8))
+    assert bits.unpack_rising(followed[: len(packed)]).tolist() == [*range(0, 5 * size, 5)]
+    for cut in range(len(packed)):
+        with pytest.raises(ValueError, match=r"declares more|is short"):
+            bits.unpack_rising(followed[:cut])
+
+
 @given(st.sets(st.integers(0, 7 * 5 - 1)).map(sorted))
 def test_places_become_rows_and_columns(places):
     indptr, indices = bits.unpack_cells(bits.pack_rising(np.array(places, np.uint64)), 7, 5)

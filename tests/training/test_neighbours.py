@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 import hbbp
 from hbbp._features.corpus import number_words
 from hbbp._features.features import features_of
-from hbbp._training.default import neighbours, svm
+from hbbp._training.default import hyperparameters, neighbours, svm
 from hbbp._training.default.fit import fit_table
 from hbbp._training.default.hard_negatives import HardNegatives
 from hbbp._training.default.hyperparameters import Hyperparameters
@@ -121,7 +121,7 @@ def test_an_intent_gains_from_a_word_that_only_its_neighbours_have(monkeypatch):
         ]
 
     with_neighbours = evidence()
-    monkeypatch.setattr(hbbp.IntentClassifier, "_hyperparameters", HYPER._replace(max_neighbours=0))
+    monkeypatch.setattr(hyperparameters, "DEFAULTS", HYPER._replace(max_neighbours=0))
     assert np.subtract(with_neighbours, evidence()).min() > 0.3
 
 

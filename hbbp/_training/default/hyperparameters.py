@@ -214,3 +214,6 @@ class Hyperparameters(NamedTuple):
     """That cost is divided by 1 + this × the mean content words of such intents' examples."""
     priority_lead: float = 0.0
     """A request with this lead outranks the courtesies and replies beside it."""
+
+
+DEFAULTS = Hyperparameters()
