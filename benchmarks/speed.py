@@ -201,8 +201,13 @@ def two_threads():
 
 
 def start_up():
-    """In new processes, with NumPy already imported, and bytecode compiled as pip does."""
-    compileall.compile_dir(Path(find_spec("hbbp").origin).parent, quiet=1)
+    """In new processes, with NumPy already imported, and bytecode compiled as pip does.
+
+    They skip `site`, where an editable install's hook would import part of what hbbp needs.
+    """
+    packages = [Path(find_spec(name).origin).parent for name in ("hbbp", "numpy", "regex")]
+    compileall.compile_dir(packages[0], quiet=1)
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(str(p.parent) for p in packages)}
     program = (
         "import sys, time, numpy; start = time.perf_counter(); import hbbp; "
         "hbbp.load(sys.argv[1]).classify('hi'); print(time.perf_counter() - start)"
@@ -210,9 +215,8 @@ def start_up():
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "clinc150.hbbp")
         CONTENDERS["hbbp"]().fit(*read("clinc150/train")).model.save(path)
-        times = [
-            float(subprocess.check_output([sys.executable, "-c", program, path])) for _ in range(9)
-        ]
+        command = [sys.executable, "-S", "-c", program, path]
+        times = [float(subprocess.check_output(command, env=environment)) for _ in range(31)]
         print_header("CLINC150", "")
         print_row("`import hbbp`, `load` and a first answer", duration(np.median(times)))
         print_row("model file", f"{path.stat().st_size / 1e6:.2f} MB")

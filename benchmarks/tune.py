@@ -33,18 +33,19 @@ from hbbp._discovery import hyperparameters as discovery
 from hbbp._encoder import fitting
 from hbbp._encoder import hyperparameters as encoder
 from hbbp._evaluation.metrics import reliability
+from hbbp._training.default import hyperparameters as default
 
 RESAMPLES = 20
 OOS_SHARE = 1 / 3
 
 RECORDS = {  # where each record in use is kept
-    "default": (hbbp.IntentClassifier, "_hyperparameters"),
+    "default": (default, "DEFAULTS"),
     "published": (hbbp.HBBPClassifier, "_hyperparameters"),
     "encoder": (encoder, "DEFAULTS"),
     "discovery": (discovery, "DEFAULTS"),
     "teacher": (encoder, "DEFAULTS"),
-    "log": (hbbp.IntentClassifier, "_hyperparameters"),
-    "taught-log": (hbbp.IntentClassifier, "_hyperparameters"),
+    "log": (default, "DEFAULTS"),
+    "taught-log": (default, "DEFAULTS"),
 }
 GROUPS = {  # where they are not `trials.groups`
     "encoder": encoder_trials.groups,
