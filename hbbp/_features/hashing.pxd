@@ -6,7 +6,6 @@ two lowest bits name its family.
 
 from libc.stdint cimport int32_t, uint8_t, uint64_t, uintptr_t
 
-from hbbp._utils.pages cimport new_block
 from hbbp._utils.random cimport scramble
 
 cdef enum:
@@ -131,10 +130,9 @@ cdef inline uint64_t random_salt():
 
 cdef inline object new_index(KeyIndex* index, Py_ssize_t keys):
     """Make an empty index with room for `keys`, and return the object that owns its memory."""
-    from numpy import zeros
     index.salt, index.shift = random_salt(), shift_for(keys)
-    cdef uint8_t[::1] memory = new_block(zeros, slot_count(index.shift) * sizeof(Slot) + 64)
-    index.slots = <Slot*>aligned(&memory[0])
+    cdef bytearray memory = bytearray(slot_count(index.shift) * sizeof(Slot) + 64)
+    index.slots = <Slot*>aligned(<char*>memory)
     return memory
 
 

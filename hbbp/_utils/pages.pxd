@@ -6,7 +6,7 @@ cdef enum:
 
 cdef inline object new_block(allocate, Py_ssize_t size):
     """`size` bytes from np.empty or np.zeros, which ask for huge pages from 4 MiB up."""
-    if size < HUGE_PAGE // 2:
+    if size < 7 * HUGE_PAGE // 4:  # whole pages would double the memory of a small model
         return allocate(size, "u1")
     memory = allocate(size + 2 * HUGE_PAGE, "u1")  # the system gives only whole, aligned ones
     skipped = -memory.__array_interface__["data"][0] % HUGE_PAGE
