@@ -1,4 +1,8 @@
-PYTHON ?= python3
+# ONNX Runtime has no wheels for a Python after the one in .python-version. Where that one is
+# missing, the encoder is left out and its tests skip.
+PINNED := $(shell command -v python$$(cat .python-version))
+PYTHON ?= $(or $(PINNED),python3)
+EXTRAS ?= parquet,report$(PINNED:%=,encoder)
 BIN := .venv/bin
 KERNELS := $(shell find hbbp -name '*.pyx' -o -name '*.pxd')
 
@@ -71,6 +75,5 @@ $(BIN)/pip:
 
 # pip compiles on every install, so this one does the work of .venv/built too.
 .venv/tested-with: pyproject.toml setup.py $(KERNELS) | $(BIN)/pip
-	$(BIN)/pip install -q "pip>=25.1"
-	$(BIN)/pip install -q -e ".[encoder,parquet,report]" --group dev
+	$(BIN)/pip install -q -e ".[$(EXTRAS)]" --group dev
 	@touch .venv/built $@

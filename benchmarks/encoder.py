@@ -42,7 +42,7 @@ class Peer:
     """Logistic regression on the same runtime's vectors, with no scikit-learn in a query's way."""
 
     def __init__(self, encoder, texts, labels):
-        head = LogisticRegression(C=20, max_iter=1000).fit(encoder(texts), labels)
+        head = LogisticRegression(alpha=0.05, max_iter=1000).fit(encoder(texts), labels)
         self.encoder, self.classes = encoder, head.classes_
         self.weights, self.intercepts = head.coef_.astype(np.float32), head.intercept_
 

@@ -162,7 +162,7 @@ class WordLlama:
         # Its wheel has the tokeniser, but only where a cache would keep it.
         folder = Path(package.__file__).parent
         self._vectors = package.WordLlama.load(cache_dir=folder, disable_download=True)
-        self.model = LogisticRegression(C=10, max_iter=1000)
+        self.model = LogisticRegression(alpha=0.1, max_iter=1000)
 
     def _embed(self, texts):
         return self._vectors.embed(list(texts), norm=True)

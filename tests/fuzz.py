@@ -81,7 +81,7 @@ def loader():
             encoder = models[number // 2].get_params().get("encoder")
             try:
                 data = with_checksums(data, contents[number][1])
-            except (ValueError, TypeError, RecursionError):
+            except ValueError, TypeError, RecursionError:
                 return
         try:
             model = hbbp.load(io.BytesIO(data), encoder)

@@ -15,11 +15,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.11", "3.12", "3.13", "3.14", "3.15", "3.14t", "3.15t"]
-        numpy: [numpy]
-        include:
-          - python: "3.11"
-            numpy: numpy==1.26.0
+        python: ["3.14", "3.15", "3.14t", "3.15t"]
     steps:
       - uses: actions/checkout@v6
         with:
@@ -27,8 +23,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
-      - run: python -m pip install "pip>=25.1"
-      - run: python -m pip install -e ".[report]" "${{ matrix.numpy }}" --group test
+      - run: python -m pip install -e ".[report]" --group test
       - run: python -m pytest -q
 
   everything:
@@ -40,7 +35,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - run: make lint manual test sanitize
 
   figures:
@@ -52,5 +47,5 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - run: make check-figures

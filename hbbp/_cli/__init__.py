@@ -59,7 +59,7 @@ class _Commands(click.Group):
             raise Mistake(terminal.in_flags(error)) from None
         except MemoryError:
             raise Failure("out of memory: use fewer rows, or allow the process more") from None
-        except (click.ClickException, click.exceptions.Exit):
+        except click.ClickException, click.exceptions.Exit:
             raise
         except Exception:  # Python's own exit code would read as a failed gate
             for line in traceback.format_exc().splitlines():

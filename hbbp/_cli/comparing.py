@@ -117,7 +117,7 @@ def _rows(
     return [text for file in files for batch in queries(file, **own) for text in batch], None
 
 
-def _show(found: "hbbp.Comparison", top: int) -> None:
+def _show(found: hbbp.Comparison, top: int) -> None:
     terminal.say(found.summary())
     terminal.table("Figures", ["", "old>", "new>"], found.figure_rows())
     if not top:

@@ -131,7 +131,7 @@ def label(
     terminal.say(f"Added {counted(journal.added, 'row')} to {output}.")
 
 
-def _ask_in_turn(session: "Session", journal: sheets.Journal) -> None:
+def _ask_in_turn(session: Session, journal: sheets.Journal) -> None:
     row = session.next_row(_GUESSES)
     while row is not None:
         choices = _show(row, session, journal.added)
@@ -153,7 +153,7 @@ def _ask_in_turn(session: "Session", journal: sheets.Journal) -> None:
     terminal.say("The log has no more new rows.")
 
 
-def _show(row: "hbbp.Suggestion", session: "Session", added: int) -> dict[str, Label]:
+def _show(row: hbbp.Suggestion, session: Session, added: int) -> dict[str, Label]:
     """Returns the label that each key gives."""
     terminal.say()
     click.secho(printable(row.text, 2000), bold=True)
@@ -169,7 +169,7 @@ def _show(row: "hbbp.Suggestion", session: "Session", added: int) -> dict[str, L
     return choices
 
 
-def _undone(session: "Session", journal: sheets.Journal) -> "hbbp.Suggestion | None":
+def _undone(session: Session, journal: sheets.Journal) -> hbbp.Suggestion | None:
     if not session.answers:
         terminal.say("There is nothing to undo.")
     elif next(reversed(session.answers.values())) is None or journal.undo():
@@ -180,7 +180,7 @@ def _undone(session: "Session", journal: sheets.Journal) -> "hbbp.Suggestion | N
     return None
 
 
-def _named(session: "Session") -> Label | None:
+def _named(session: Session) -> Label | None:
     """An intent by its name. A new one that looks like a slip is queried."""
     known = {
         str(label): label for label in [*session.intents(), session.oos_label] if label is not None

@@ -87,4 +87,5 @@ def _distinct(
 
 def _largest_first(groups: Numbers, repeats: Numbers) -> Numbers:
     sizes = np.bincount(groups + 1, repeats)[1:]
-    return np.append(np.argsort(np.argsort(-sizes, kind="stable")), -1)[groups]
+    ranks: Numbers = np.append(np.argsort(np.argsort(-sizes, kind="stable")), -1)
+    return ranks[groups]

@@ -29,7 +29,7 @@ class Vectors(NamedTuple):
     def height(self) -> int:
         return self.sparse.height
 
-    def dots(self, rows: Numbers, others: "Vectors", other_rows: Numbers) -> NDArray[np.float64]:
+    def dots(self, rows: Numbers, others: Vectors, other_rows: Numbers) -> NDArray[np.float64]:
         """The dot product of each of `rows` with its counterpart in `other_rows`."""
         order = np.argsort(other_rows)
         dots = np.empty(len(order))
@@ -42,18 +42,18 @@ class Vectors(NamedTuple):
         rows = np.arange(self.height)
         return np.sqrt(self.dots(rows, self, rows))
 
-    def unit(self, length: float = 1.0) -> "Vectors":
+    def unit(self, length: float = 1.0) -> Vectors:
         """Each row scaled to this length."""
         return self.scaled(length / self.lengths())
 
-    def scaled(self, factors: NDArray[np.floating]) -> "Vectors":
+    def scaled(self, factors: NDArray[np.floating]) -> Vectors:
         scales = factors.astype(np.float32)
         values = self.sparse.data * np.repeat(scales, np.diff(self.sparse.indptr))
         return self._replace(
             sparse=self.sparse._replace(data=values), dense=self.dense * scales[:, None]
         )
 
-    def sums(self, groups: Numbers) -> "Vectors":
+    def sums(self, groups: Numbers) -> Vectors:
         """A row for each group number. Rows in group -1 are left out."""
         members = members_of(groups)
         dense = np.zeros((members.height, self.dense.shape[1]), np.float32)
@@ -62,13 +62,13 @@ class Vectors(NamedTuple):
         sparse = kernels.product(members, self.sparse, self.width, self.width, self.width)
         return Vectors(CSR(*sparse), self.width, dense)
 
-    def strongest(self, most: int) -> "Vectors":
+    def strongest(self, most: int) -> Vectors:
         """Without all but the `most` largest cells of each row's sparse part."""
         identity = members_of(np.arange(self.height))
         sparse = kernels.product(identity, self.sparse, self.width, most, self.width)
         return self._replace(sparse=CSR(*sparse))
 
-    def candidates(self, targets: "Vectors", count: int) -> NDArray[np.int32]:
+    def candidates(self, targets: Vectors, count: int) -> NDArray[np.int32]:
         """For each row, targets likely to be the nearest: `count` by each part, -1 for none."""
         queries = self.strongest(_SEARCHED_CELLS)
         searched = queries if targets is self else targets.strongest(_SEARCHED_CELLS)
@@ -94,7 +94,8 @@ def members_of(groups: Numbers) -> CSR:
     """A row for each group number, with a 1 for each of its members."""
     indices = groups[groups >= 0].astype(np.int32)
     indptr = indptr_of((groups >= 0).astype(np.int64))
-    return CSR(indptr, indices, np.ones(len(indices), np.float32)).transposed(groups.max() + 1)
+    count = int(groups.max()) + 1
+    return CSR(indptr, indices, np.ones(len(indices), np.float32)).transposed(count)
 
 
 def _blocks(

@@ -161,7 +161,7 @@ class Encoder:
         output = self._function(texts.copy())
         try:
             vectors = np.asarray(output if hasattr(output, "shape") else list(output), np.float64)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise TypeError(
                 f"the encoder must return a dense row of numbers for each text, not {shown(output)}"
             ) from None

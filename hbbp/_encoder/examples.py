@@ -33,7 +33,7 @@ def look_up_overruled(scorer: EncoderScorer, examples: Examples, intents: list[L
         is_close, normalised = scores.argmax(axis=1) != truth, table.normalise(texts)
         for row in np.flatnonzero(is_right).tolist():
             if normalised[row] and (is_close[row] or table.trace(texts[row], []).is_example):
-                listed[normalised[row]] = truth[row]
+                listed[normalised[row]] = int(truth[row])
     table.set_examples(list(listed), np.array([*listed.values()], np.int32))
 
 

@@ -179,12 +179,12 @@ def _regression(sums: Vectors, centred: Vectors, classes: Rows, hyper: Hyperpara
     return regress(both, sizes, np.full(len(sizes), hyper.word_head_cost), 0, hyper, silent)[0]
 
 
-def _directions(sentences: Vectors, classes: Rows, probes: Vectors) -> Vectors:
+def _directions(sentences: Vectors, classes: Rows, probes: Vectors) -> NDArray[np.float64]:
     """From the mean of the intents to each. Unrelated texts count as one, for a lone intent."""
     means = class_means(sentences, np.bincount(classes))
     means -= np.vstack([means, probes.mean(axis=0)]).mean(axis=0)
-    units: Vectors = means / np.linalg.norm(means, axis=1, keepdims=True).clip(1e-6)
-    return units
+    means /= np.linalg.norm(means, axis=1, keepdims=True).clip(1e-6)
+    return means
 
 
 def _strongest(vectors: Vectors, head: Vectors, count: int) -> sparse.csr_array:

@@ -44,7 +44,7 @@ def train(
     fitted: Fitted,
     examples: Examples,
     sentences: Sentences,
-    remembered: "Remembering",
+    remembered: Remembering,
     always: bool,
     table_hyper: Hyperparameters,
     seed: int,
@@ -147,7 +147,7 @@ def _cross_validate(
         held = held[:: 1 + len(held) * len(corpus.intents) // _MAX_HELD_OUT_SCORES]
         sizes = np.bincount(classes[is_kept], minlength=len(corpus.class_sizes))
         kept = iter(compress(normalised, is_kept))
-        groups: Groups = {label: [*islice(kept, size)] for label, size in enumerate(sizes)}
+        groups: Groups = {label: [*islice(kept, n)] for label, n in enumerate(sizes.tolist())}
         table, _ = fit_scorer(groups, tokeniser, table_hyper, seed, part(fold_progress, 0, 0.3))
         learnt = _grouped(corpus, vectors, is_kept & is_distinct)
         logits, _ = fit_intents(*learnt, probes, hyper, part(fold_progress, 0.3, 1))

@@ -58,7 +58,7 @@ class Transformer:
             ids = np.linspace(0, self._tokenizer.get_vocab_size() - 1, 24, dtype=np.int64)
             ids = ids.reshape(8, 3)
             is_alike = np.array_equal(self._run(ids), [self._run(row[None])[0] for row in ids])
-        except (ImportError, MemoryError):
+        except ImportError, MemoryError:
             raise
         except Exception as error:  # both libraries raise direct subclasses of Exception
             raise ValueError(f"the encoder in {network} cannot be run: {error!r}") from error

@@ -241,7 +241,7 @@ class Classifier(Predictor):
     def _unseen(self) -> list[Label]:
         return self._model.decision.unseen
 
-    def _updating(self) -> "threading.RLock":
+    def _updating(self) -> threading.RLock:
         """Updates take turns. The lock is this process's own: a fork may copy one that is held."""
         locks: dict[int, threading.RLock] = vars(self).setdefault("_locks", {})
         return locks.setdefault(os.getpid(), threading.RLock())

@@ -41,7 +41,7 @@ def load(file: File, encoder: EncoderSource | None = None) -> "IntentClassifier 
 
 def load_without_encoder(
     file: File,
-) -> "tuple[IntentClassifier | HBBPClassifier, StoredEncoder | None]":
+) -> tuple[IntentClassifier | HBBPClassifier, StoredEncoder | None]:
     """The checked model with only its table, and the fields of any encoder."""
     with naming(file):
         name, model, stored = read_model(file)

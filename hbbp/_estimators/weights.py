@@ -20,22 +20,22 @@ class Rows(NamedTuple):
     @classmethod
     def checked(
         cls, texts: Iterable[str], labels: Iterable[Label], weights: Iterable[float] | None
-    ) -> "Rows":
+    ) -> Rows:
         """Without the rows of weight 0."""
         examples = Examples(*labelled(texts, labels))
         rows = cls(examples, check_weights(weights, len(examples.texts)))
         return rows.where(list(map(bool, rows.weights))) if rows.weights else rows
 
     @classmethod
-    def of(cls, model: Model) -> "Rows":
+    def of(cls, model: Model) -> Rows:
         return cls(model.needed_examples(), model.weights, model.log)
 
-    def where(self, is_kept: list[bool]) -> "Rows":
+    def where(self, is_kept: list[bool]) -> Rows:
         texts, labels = self.examples
         examples = Examples([*compress(texts, is_kept)], [*compress(labels, is_kept)])
         return Rows(examples, self.weights and [*compress(self.weights, is_kept)], self.log)
 
-    def then(self, later: "Rows") -> "Rows":
+    def then(self, later: Rows) -> Rows:
         (texts, labels), new = self.examples, later.examples
         examples = Examples(texts + new.texts, labels + new.labels)
         if not (self.weights or later.weights):

@@ -49,7 +49,7 @@ def compare(
     labels: Iterable[Label] | None = None,
     *,
     report: str | os.PathLike[str] | None = None,
-) -> "Comparison":
+) -> Comparison:
     """What a new model fixes and breaks or, without labels, which answers change.
 
     Args:

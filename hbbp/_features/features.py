@@ -46,7 +46,7 @@ class Features(NamedTuple):
         """How many features each text has."""
         return self.totals(np.ones(self.width)).astype(np.int64)
 
-    def with_stems_alone(self) -> "Features":
+    def with_stems_alone(self) -> Features:
         """Without the words' other subwords."""
         is_kept = self.is_stem[self.subwords]
         return self._replace(

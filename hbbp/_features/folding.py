@@ -34,7 +34,7 @@ _MAX_UNGUARDED_LENGTH = 256
 
 
 @cache
-def _rule_finder() -> "regex.Pattern[str]":
+def _rule_finder() -> regex.Pattern[str]:
     import regex  # noqa: PLC0415  (17 ms, and ASCII has no need of it)
 
     return regex.compile("|".join(f"({pattern})" for pattern, _ in _REWRITES))

@@ -11,7 +11,7 @@ code writes its constants as floats, because CPython has fast paths only for ope
 
 from collections.abc import Iterable, Mapping, Sequence
 from math import exp, inf, log1p
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +25,6 @@ from hbbp._utils.display import shown
 from hbbp._utils.validation import Label, in_order
 
 Floats = NDArray[np.float64]
-Real = TypeVar("Real", float, Floats)
 
 MIN_THRESHOLD = -NO_WORDS_SCORE / 2
 """Rejects only a text without words."""
@@ -47,7 +46,7 @@ class Scaling(NamedTuple):
     floor: float = 0.0  # some OOS queries look exactly like an intent's
     min_odds: float = 1e-3  # or a power would magnify the noise in the kernel's 6-digit total
 
-    def others(self, total: Real) -> Real:
+    def others[Real: (float, Floats)](self, total: Real) -> Real:
         """The odds of all the intents after the best."""
         odds: Real = (total - 1.0 + self.min_odds) ** self.power - self.min_odds**self.power
         return self.weight * odds
@@ -122,7 +121,7 @@ class Decision:
         names = "intents", "oos_label", "threshold", "intent_thresholds", "scaling", "unseen"
         return {name: getattr(self, name) for name in (*names, "dialogue")}
 
-    def replace(self, **changes: Any) -> "Decision":
+    def replace(self, **changes: Any) -> Decision:
         return Decision(**self._arguments() | changes)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -249,7 +248,9 @@ class Decision:
 
     def labels(self, leaders: Leaders) -> NDArray[Any]:
         best, scopes, _ = leaders
-        return self._outcomes.take(np.where(scopes > self._thresholds_of(best), best, -1))
+        places = np.where(scopes > self._thresholds_of(best), best, -1)
+        labels: NDArray[Any] = self._outcomes.take(places)
+        return labels
 
     def probabilities(self, scores: NDArray[np.float32]) -> tuple[Floats, Floats]:
         """Of each intent, with shape (texts, intents), and of OOS, with shape (texts,)."""

@@ -12,7 +12,7 @@ from hbbp._scoring.table import COURTESY
 
 
 @lru_cache(maxsize=16)
-def _joint(conjunctions: str, spaceless_conjunctions: str) -> "regex.Pattern[str]":
+def _joint(conjunctions: str, spaceless_conjunctions: str) -> regex.Pattern[str]:
     """What stands between clauses. A stop with no space after it is inside a number or address."""
     return regex.compile(
         r"(?:[,;.!?:…،؛؟।]++(?=\s|\Z)|[\n，。；！？、]|(?<=\s)[-–—&+]++(?=\s)"

@@ -70,7 +70,7 @@ class Model(NamedTuple):
             return self.table_scorer.shortlist(texts, top, among)
         return shortlist_of(self.scorer.scores(texts), top, among)
 
-    def deciding(self, **changes: Any) -> "Model":
+    def deciding(self, **changes: Any) -> Model:
         """With a changed decision, and so without the figures that were measured on the old one."""
         return self._replace(
             decision=self.decision.replace(**changes),
@@ -79,15 +79,15 @@ class Model(NamedTuple):
             digest=None,
         )
 
-    def calibrated(self, calibration: Calibration, scaling: Scaling) -> "Model":
+    def calibrated(self, calibration: Calibration, scaling: Scaling) -> Model:
         model = self.deciding(threshold=calibration.threshold, scaling=scaling)
         return model._replace(calibration=calibration, outdated_goal=None, is_threshold_set=False)
 
-    def with_threshold(self, threshold: float) -> "Model":
+    def with_threshold(self, threshold: float) -> Model:
         model = self.deciding(threshold=threshold)
         return model._replace(outdated_goal=None, is_threshold_set=True)
 
-    def with_choices_of(self, earlier: "Model") -> "Model":
+    def with_choices_of(self, earlier: Model) -> Model:
         """With what the user chose for an earlier model, but not the figures measured on that."""
         old, goal = earlier.decision, earlier.threshold_goal()
         model = self._replace(metadata=earlier.metadata)
@@ -112,7 +112,7 @@ class Model(NamedTuple):
             )
         return self.examples
 
-    def without_examples(self) -> "Model":
+    def without_examples(self) -> Model:
         """What may leave the process."""
         if self.examples is None:
             return self

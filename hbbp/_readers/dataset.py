@@ -44,7 +44,7 @@ class Dataset:
     places: Places = field(default_factory=Places, repr=False)
     notes: list[str] = field(default_factory=list)
 
-    def extend(self, other: "Dataset") -> None:
+    def extend(self, other: Dataset) -> None:
         self.texts += other.texts
         self.labels += other.labels
         self.places.prefixes += other.places.prefixes

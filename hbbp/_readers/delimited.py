@@ -101,7 +101,7 @@ class _Parser:
                 self._first_width = self._first_width or len(next(filter(filled, rows), []))
                 if set(map(len, rows)) != {self._width}:
                     self._check_padding(rows, first)
-                    rows = list(map(self._fit, numbers, rows))
+                    rows = list(map(self._fit, numbers, rows, strict=True))
                 self._check_spills(rows, numbers, lines, first)
                 cells = list(chain.from_iterable(rows))
                 yield numbers, [cells[i :: self._width] for i in range(self._width)]

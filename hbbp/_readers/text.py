@@ -60,7 +60,7 @@ def decode_blocks(stream: IO[bytes], name: str, encoding: str, size: int) -> Ite
     """Yield the whole lines that have arrived, reading up to `size` bytes at a time."""
     try:
         "".encode(encoding)  # refuses codecs that are not for text
-    except (LookupError, UnicodeError):
+    except LookupError, UnicodeError:
         raise ReadError(f"{name}: {encoding!r} is not a known encoding") from None
     decoder = codecs.getincrementaldecoder(encoding)()
     read = getattr(stream, "read1", stream.read)  # read1 does not wait for more

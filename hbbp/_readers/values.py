@@ -3,15 +3,13 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 from hbbp._readers.archives import Files
 from hbbp._readers.dataset import ReadError
 from hbbp._readers.reading import Reading
 from hbbp._readers.text import decode
 from hbbp._utils.display import shown
-
-T = TypeVar("T")
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -63,7 +61,7 @@ def numbered(records: object, where: str) -> Iterator[tuple[str, Any]]:
         yield f"{where} {number}", record
 
 
-def expect(value: object, kind: type[T], place: str) -> T:
+def expect[T](value: object, kind: type[T], place: str) -> T:
     if not isinstance(value, kind):
         wanted = {list: "an array", dict: "an object", str: "text"}[kind]  # type: ignore[index]
         raise ReadError(f"{place}: expected {wanted}, found {shown(value)}")

@@ -89,16 +89,16 @@ class TableScorer:
         self.kernel.mark = tokeniser.mark
         self.best, self.best_among = self.kernel.best, self.kernel.best_among
 
-    def __reduce__(self) -> tuple[type["TableScorer"], tuple[Table, Tokeniser]]:
+    def __reduce__(self) -> tuple[type[TableScorer], tuple[Table, Tokeniser]]:
         return TableScorer, (self.table.in_key_order(), self.tokeniser)
 
-    def without_ranker(self) -> "TableScorer":
+    def without_ranker(self) -> TableScorer:
         if self.table.ranker is None:
             return self
         return TableScorer(self.table._replace(ranker=None), self.tokeniser)
 
     def set_examples(
-        self, texts: list[bytes], columns: NDArray[np.integer], reader: "TableScorer | None" = None
+        self, texts: list[bytes], columns: NDArray[np.integer], reader: TableScorer | None = None
     ) -> None:
         """Have these normalised texts' columns looked up. The table must not be in use yet.
 

@@ -88,9 +88,9 @@ class Table(NamedTuple):
     is_uninformative: NDArray[np.bool_]  # of each word
     vagueness_penalties: NDArray[np.float32]  # without unknown words, and with
     messages: Messages | None = None
-    ranker: "Table | None" = None  # if there is one, it orders the intents below this one's best
+    ranker: Table | None = None  # if there is one, it orders the intents below this one's best
 
-    def with_words(self, words: list[bytes], flags: int) -> "Table":
+    def with_words(self, words: list[bytes], flags: int) -> Table:
         """They score as unknown words do."""
         place, cells, count = len(self.vocabulary), self.coefficients, len(words)
         messages = self.messages and self.messages._replace(
@@ -109,7 +109,7 @@ class Table(NamedTuple):
             messages=messages,
         )
 
-    def in_key_order(self) -> "Table":
+    def in_key_order(self) -> Table:
         """For leaving the process. Fitting lists the pairs in the order of the sentences."""
         order, words = np.argsort(self.keys), len(self.vocabulary)
         rows = np.append(np.arange(words), words + order)

@@ -71,7 +71,7 @@ def read(file: File) -> tuple[dict[str, Any], Arrays]:
     try:
         header = json.loads(arrays["header"].tobytes())
         version = header["format"]
-    except (ValueError, TypeError, KeyError, RecursionError):
+    except ValueError, TypeError, KeyError, RecursionError:
         raise ModelFileError("it was altered: its header cannot be read") from None
     if isinstance(version, int) and version > FORMAT:
         raise ModelFileError(
@@ -108,14 +108,13 @@ def _content(stream: IO[bytes]) -> bytes:
             raise ModelFileError("it is not an hbbp model")
         blocks.append(block)
         _check_size(size := size + len(block))
-    content = b"".join(blocks)  # which copies nothing if there is one
-    if not zipfile.is_zipfile(io.BytesIO(content)):
-        raise ModelFileError("it is truncated" if content else "it is empty")
-    return content
+    return b"".join(blocks)  # which copies nothing if there is one
 
 
 def _arrays(content: bytes) -> Arrays:
     try:
+        if not zipfile.is_zipfile(io.BytesIO(content)):
+            raise ModelFileError("it is truncated" if content else "it is empty")
         with zipfile.ZipFile(io.BytesIO(content), metadata_encoding="utf-8") as archive:
             members = archive.infolist()
             if any(member.compress_type != zipfile.ZIP_STORED for member in members):
@@ -127,7 +126,7 @@ def _arrays(content: bytes) -> Arrays:
                 member.filename.removesuffix(".npy"): _array(archive.read(member))
                 for member in members
             }
-    except (ModelFileError, MemoryError):
+    except ModelFileError, MemoryError:
         raise
     except Exception as error:  # zipfile and NumPy raise a dozen types for damaged headers
         raise ModelFileError(f"it was altered or damaged: {error!r}") from None

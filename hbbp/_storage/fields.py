@@ -1,6 +1,6 @@
 """A model file's fields: compact forms, and checked reading. The kernels trust what passes."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,8 +9,6 @@ from hbbp._storage import bits
 from hbbp._storage.archive import Arrays
 
 _MAX_MAGNITUDE = 1e9  # no sum of such numbers overflows a float32
-
-Scalar = TypeVar("Scalar", bound=np.generic)
 
 
 def require(holds: object, problem: str) -> None:
@@ -25,7 +23,7 @@ def number(
     return float(value)
 
 
-def array(
+def array[Scalar: np.generic](
     arrays: Arrays,
     name: str,
     dtype: type[Scalar],

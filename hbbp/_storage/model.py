@@ -39,7 +39,7 @@ class Contents(NamedTuple):
 
     kind: str
     model: Model  # with only its table
-    encoder: "StoredEncoder | None"
+    encoder: StoredEncoder | None
 
 
 def write_model(file: File, kind: str, model: Model, keep_examples: bool) -> None:

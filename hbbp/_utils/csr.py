@@ -39,7 +39,7 @@ class CSR(NamedTuple):
         cells = slice(self.indptr[number], self.indptr[number + 1])
         return self.indices[cells], self.data[cells]
 
-    def take(self, rows: NDArray[np.integer]) -> "CSR":
+    def take(self, rows: NDArray[np.integer]) -> CSR:
         indptr = indptr_of(self.indptr[1:][rows] - self.indptr[:-1][rows])
         return CSR(indptr, *gather(self.indptr[:-1][rows], indptr, self.indices, self.data))
 
@@ -49,5 +49,5 @@ class CSR(NamedTuple):
     def column_sums(self, width: int) -> NDArray[np.float64]:
         return sum_by_column(self.indices, self.data, width)
 
-    def transposed(self, width: int) -> "CSR":
+    def transposed(self, width: int) -> CSR:
         return CSR(*transpose([self], width, 1))

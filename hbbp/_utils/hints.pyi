@@ -1,14 +1,11 @@
 import re
 from collections.abc import Callable, Sequence
-from typing import TypeVar
-
-_T = TypeVar("_T")
 
 class Hints:
     def __init__(self, runs: Sequence[Sequence[bytes]]) -> None: ...
-    def search(
+    def search[T](
         self,
         text: bytes,
         pattern: re.Pattern[bytes],
-        convert: Callable[[re.Match[bytes]], _T | None],
-    ) -> list[_T]: ...
+        convert: Callable[[re.Match[bytes]], T | None],
+    ) -> list[T]: ...

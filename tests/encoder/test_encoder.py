@@ -172,7 +172,7 @@ def test_the_head_matches_scikit_learn():
     vectors, probes, sizes = encoder(TEXTS), encoder.identity.probes, np.array([5, 5, 5])
     logits = head.fit_logits(vectors, sizes, probes, PLAIN, lambda done: None)(encoder(QUERIES))
     scale = (1 - head.background(vectors, probes)) ** -0.5
-    oracle = LogisticRegression(C=DEFAULTS.cost / 5**0.5, tol=1e-8).fit(vectors * scale, LABELS)
+    oracle = LogisticRegression(alpha=5**0.5 / DEFAULTS.cost, tol=1e-8).fit(vectors * scale, LABELS)
     expected = oracle.decision_function(encoder(QUERIES) * scale)
     assert logits == pytest.approx(expected, abs=0.15)
 

@@ -1,5 +1,6 @@
 """The interface that both classifiers share."""
 
+import inspect
 import subprocess
 import sys
 import tracemalloc
@@ -201,3 +202,11 @@ assert state() == before
 """
     done = subprocess.run([sys.executable, "-c", program, tmp_path / "m"], capture_output=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+
+
+def test_every_public_call_has_a_signature(kind):
+    members = inspect.getmembers(kind, inspect.isfunction)
+    methods = [method for name, method in members if not name.startswith("__annotate")]
+    functions = [*filter(inspect.isfunction, (getattr(hbbp, name) for name in hbbp.__all__))]
+    for call in methods + functions:
+        assert inspect.signature(call).return_annotation is not inspect.Signature.empty

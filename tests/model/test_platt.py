@@ -24,7 +24,7 @@ def test_the_scaling_is_recovered():
 def test_rows_without_words_are_left_out():
     rows = drawn(300)
     wordless = [2 * MIN_THRESHOLD] * 20, [9.0] * 20, [False, True] * 10, [False] * 20
-    assert fit_scaling(*map(np.append, rows, wordless)) == fit_scaling(*rows)
+    assert fit_scaling(*map(np.append, rows, wordless, strict=True)) == fit_scaling(*rows)
 
 
 def test_without_oos_rows_the_odds_of_oos_are_not_fitted():

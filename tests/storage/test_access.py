@@ -51,7 +51,7 @@ def test_an_access_control_list_is_kept(bot, tmp_path):
     (path := tmp_path / "m").touch()
     try:
         os.setxattr(path, "system.posix_acl_access", acl)
-    except (OSError, AttributeError):
+    except OSError, AttributeError:
         pytest.skip("needs POSIX access control lists")
     bot.save(path)
     assert os.getxattr(path, "system.posix_acl_access") == acl

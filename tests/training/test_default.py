@@ -91,7 +91,7 @@ def test_sharing_a_layout_changes_no_bit_of_the_table(bank, monkeypatch):
         for module in (svm, neighbours):
             monkeypatch.setattr(module, "suits_sharing", lambda *_, answer=answer: answer)
         tables.append(fit_table(corpus_of_rows(*bank), Hyperparameters(), 0, silent))
-    assert all(map(np.array_equal, tables[0].coefficients, tables[1].coefficients))
+    assert all(map(np.array_equal, tables[0].coefficients, tables[1].coefficients, strict=True))
 
 
 def test_the_demo_bot_answers_its_held_back_queries(bot, held_back):

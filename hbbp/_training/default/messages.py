@@ -150,7 +150,8 @@ def _words_alone(table: Table) -> tuple[NDArray[np.uint16], NDArray[np.uint16]]:
 
 def _count_in_texts(corpus: Corpus, is_counted: NDArray[np.bool_]) -> NDArray[np.int64]:
     counted = np.append(is_counted, False)[corpus.tokens]
-    return np.add.reduceat(counted, corpus.text_starts()[:-1], dtype=np.int64)
+    counts: NDArray[np.int64] = np.add.reduceat(counted, corpus.text_starts()[:-1], dtype=np.int64)
+    return counts
 
 
 def _tiers(corpus: Corpus, vocabulary: list[bytes], roles: NDArray[np.uint8]) -> NDArray[np.uint8]:

@@ -61,8 +61,8 @@ class Topics:
         """Nearest first. An intent that is confused with all the others counts for less."""
         confused, confusion = self._negatives.confusion(number)
         order = np.argsort(-confusion / self._hubness[confused], kind="stable")
-        nearest = confused[order[: len(self._targets) + 1]]
-        return nearest.compress(nearest != len(self._hubness) - 1)[: len(self._targets)]  # not OOS
+        nearest: NDArray[np.intp] = confused[order[: len(self._targets) + 1]]
+        return nearest[nearest != len(self._hubness) - 1][: len(self._targets)]  # not OOS
 
     def fit(self, number: int, seed: int) -> tuple[Row, float]:
         """Coefficients and an intercept, which give about 0 to a text of another topic."""
