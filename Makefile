@@ -48,9 +48,11 @@ sanitize: .venv/tested-with
 		"$(CURDIR)/$(BIN)/python" -m pytest -q --capture=sys -m "not unsanitized" "$(CURDIR)/tests"
 
 # For the benchmarks. Each gets a folder: two are both named fasttext, and one needs an old tokenizers.
+# They are compiled at -O3, as hbbp is: some Pythons would use -O2, which slows fastText.
+peers: export CXXFLAGS := -O3 -DNDEBUG
 peers: .venv/tested-with
-	$(BIN)/pip install -q -U --no-deps --target .venv/peers/fasttext fasttext==0.9.3
-	$(BIN)/pip install -q -U --no-deps --target .venv/peers/fasttext-turbo fasttext-turbo==0.1.0
+	$(BIN)/pip install -q -U --no-deps --no-cache-dir --target .venv/peers/fasttext fasttext==0.9.3
+	$(BIN)/pip install -q -U --no-deps --no-cache-dir --target .venv/peers/fasttext-turbo fasttext-turbo==0.1.0
 	$(BIN)/pip install -q -U --no-deps --target .venv/peers/microresolve microresolve==0.2.2
 	$(BIN)/pip install -q -U --no-deps --target .venv/peers/wordllama wordllama==0.4.0.post1
 	$(BIN)/pip install -q -U --target .venv/peers/wordllama \
