@@ -1,9 +1,8 @@
-# ONNX Runtime has no wheels for a Python after the one in .python-version. Where that one is
-# missing, the encoder is left out and its tests skip.
-PINNED := $(shell command -v python$$(cat .python-version))
-PYTHON ?= $(or $(PINNED),python3)
-EXTRAS ?= parquet,report$(PINNED:%=,encoder)
+PINNED := $(shell cat .python-version)
+PYTHON ?= $(shell command -v python$(PINNED) || echo python3)
 BIN := .venv/bin
+# ONNX Runtime has wheels only for the pinned Python. On another, the encoder's tests skip.
+ENCODER = $(if $(filter $(PINNED).%,$(shell $(BIN)/python -V)),encoder)
 KERNELS := $(shell find hbbp -name '*.pyx' -o -name '*.pxd')
 
 .PHONY: demo test lint manual check-figures fuzz sanitize peers
@@ -49,6 +48,7 @@ sanitize: .venv/tested-with
 
 # For the benchmarks. Each gets a folder: two are both named fasttext, and one needs an old tokenizers.
 # They are compiled at -O3, as hbbp is: some Pythons would use -O2, which slows fastText.
+# pip's cache would give back a wheel that was built with other flags.
 peers: export CXXFLAGS := -O3 -DNDEBUG
 peers: .venv/tested-with
 	$(BIN)/pip install -q -U --no-deps --no-cache-dir --target .venv/peers/fasttext fasttext==0.9.3
@@ -77,5 +77,5 @@ $(BIN)/pip:
 
 # pip compiles on every install, so this one does the work of .venv/built too.
 .venv/tested-with: pyproject.toml setup.py $(KERNELS) | $(BIN)/pip
-	$(BIN)/pip install -q -e ".[$(EXTRAS)]" --group dev
+	$(BIN)/pip install -q -e ".[parquet,report$(ENCODER:%=,%)]" --group dev
 	@touch .venv/built $@
